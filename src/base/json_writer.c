@@ -1,0 +1,86 @@
+#include "base/json_writer.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <yajl/yajl_gen.h>
+
+static void append(void *text, const char *bytes, size_t length) {
+    text_add_bytes(text, bytes, length);
+}
+
+JsonWriter json_writer_open(Text *text, bool indented) {
+    yajl_gen generator = yajl_gen_alloc(NULL);
+    CHECK(generator);
+    yajl_gen_config(generator, yajl_gen_print_callback, append, text);
+    yajl_gen_config(generator, yajl_gen_beautify, (int)indented);
+    yajl_gen_config(generator, yajl_gen_indent_string, "  ");
+    yajl_gen_config(generator, yajl_gen_validate_utf8, 1);
+    return (JsonWriter){generator};
+}
+
+void json_writer_close(JsonWriter writer) { yajl_gen_free(writer.generator); }
+
+static void require(yajl_gen_status status) { CHECK(status == yajl_gen_status_ok); }
+
+static void put_text(JsonWriter writer, const char *text) {
+    size_t length = strlen(text);
+    yajl_gen_status status = yajl_gen_string(writer.generator, (const unsigned char *)text, length);
+    if (status == yajl_gen_invalid_string) {
+        /* A file name can hold any bytes, but JSON must be UTF-8. */
+        unsigned char *plain = ALLOCATE(unsigned char, length);
+        for (size_t i = 0; i < length; i++)
+            plain[i] = text[i] & 0x80 ? '?' : (unsigned char)text[i];
+        status = yajl_gen_string(writer.generator, plain, length);
+        free(plain);
+    }
+    require(status);
+}
+
+static yajl_gen after_key(JsonWriter writer, const char *key) {
+    if (key) put_text(writer, key);
+    return writer.generator;
+}
+
+void json_begin_object(JsonWriter writer, const char *key) {
+    require(yajl_gen_map_open(after_key(writer, key)));
+}
+
+void json_end_object(JsonWriter writer) { require(yajl_gen_map_close(writer.generator)); }
+
+void json_begin_array(JsonWriter writer, const char *key) {
+    require(yajl_gen_array_open(after_key(writer, key)));
+}
+
+void json_end_array(JsonWriter writer) { require(yajl_gen_array_close(writer.generator)); }
+
+void json_put_null(JsonWriter writer, const char *key) {
+    require(yajl_gen_null(after_key(writer, key)));
+}
+
+void json_put_bool(JsonWriter writer, const char *key, bool value) {
+    require(yajl_gen_bool(after_key(writer, key), value));
+}
+
+void json_put_integer(JsonWriter writer, const char *key, int64_t value) {
+    require(yajl_gen_integer(after_key(writer, key), value));
+}
+
+void json_put_number(JsonWriter writer, const char *key, double value) {
+    if (!isfinite(value)) {
+        json_put_null(writer, key);
+        return;
+    }
+    char digits[32];
+    int length = snprintf(digits, sizeof digits, "%.12g", value);
+    require(yajl_gen_number(after_key(writer, key), digits, (size_t)length));
+}
+
+void json_put_string(JsonWriter writer, const char *key, const char *value) {
+    if (!value) {
+        json_put_null(writer, key);
+        return;
+    }
+    after_key(writer, key);
+    put_text(writer, value);
+}

@@ -1,0 +1,28 @@
+/* Streams JSON into a Text, with no document tree. Every call takes the key to write first, or
+ * NULL inside an array and at the top. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    struct yajl_gen_t *generator;
+} JsonWriter;
+
+/* An indented document ends with a newline; a compact one is one line without. */
+JsonWriter json_writer_open(Text *text, bool indented);
+void json_writer_close(JsonWriter writer);
+
+void json_begin_object(JsonWriter writer, const char *key);
+void json_end_object(JsonWriter writer);
+void json_begin_array(JsonWriter writer, const char *key);
+void json_end_array(JsonWriter writer);
+
+void json_put_null(JsonWriter writer, const char *key);
+void json_put_bool(JsonWriter writer, const char *key, bool value);
+void json_put_integer(JsonWriter writer, const char *key, int64_t value);
+/* Twelve digits, so that the last bits of a sum do not show. Null unless finite. */
+void json_put_number(JsonWriter writer, const char *key, double value);
+/* Null for NULL. */
+void json_put_string(JsonWriter writer, const char *key, const char *value);

@@ -1,0 +1,100 @@
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { STREAM_BUFFER_BYTES = 1 << 16 };
+
+static void drain(Text *text) {
+    if (text->length) fwrite(text->bytes, 1, text->length, text->sink);
+    text->length = 0;
+}
+
+static char *room_for(Text *text, size_t length) {
+    if (text->length + length >= text->capacity) {
+        if (text->sink && text->capacity >= STREAM_BUFFER_BYTES) drain(text);
+        if (text->length + length >= text->capacity) {
+            text->capacity = MAX(2 * text->capacity, text->length + length + 128);
+            text->bytes = reallocate(text->bytes, text->capacity, 1);
+        }
+    }
+    return text->bytes + text->length;
+}
+
+void text_add_bytes(Text *text, const char *bytes, size_t length) {
+    char *end = room_for(text, length);
+    if (length) memcpy(end, bytes, length);
+    end[length] = '\0';
+    text->length += length;
+}
+
+void text_add(Text *text, const char *string) { text_add_bytes(text, string, strlen(string)); }
+
+void text_add_char(Text *text, char character) { text_add_bytes(text, &character, 1); }
+
+void text_format(Text *text, const char *format, ...) {
+    for (size_t room = 64;;) {
+        char *end = room_for(text, room);
+        va_list arguments;
+        va_start(arguments, format);
+        int length = vsnprintf(end, text->capacity - text->length, format, arguments);
+        va_end(arguments);
+        CHECK(length >= 0);
+        room = (size_t)length;
+        if (text->length + room < text->capacity) {
+            text->length += room;
+            return;
+        }
+    }
+}
+
+void text_add_duration(Text *text, int64_t milliseconds) {
+    static const struct {
+        const char *name;
+        uint64_t size;
+    } units[] = {{"d", 86400000}, {"h", 3600000}, {"m", 60000}, {"s", 1000}, {"ms", 1}};
+    if (milliseconds <= 0) text_add(text, milliseconds ? "-" : "0s");
+    uint64_t rest = milliseconds < 0 ? -(uint64_t)milliseconds : (uint64_t)milliseconds;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (rest >= units[i].size)
+            text_format(text, "%" PRIu64 "%s", rest / units[i].size, units[i].name);
+        rest %= units[i].size;
+    }
+}
+
+void text_add_number(Text *text, double number) {
+    if (!isfinite(number)) {
+        text_add(text, isnan(number) ? "NaN" : number > 0 ? "Inf" : "-Inf");
+        return;
+    }
+    char digits[32];
+    for (int precision = 15; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, number);
+        if (strtod(digits, NULL) == number) break;
+    }
+    text_add(text, digits);
+}
+
+void text_add_one_line(Text *text, const char *string) {
+    bool started = false, gap = false;
+    for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
+        if (strchr(" \t\r\n", *at)) {
+            gap = started;
+            continue;
+        }
+        if (gap) text_add_char(text, ' ');
+        text_add_char(text, (char)(*at < ' ' || *at == 0x7F ? '?' : *at));
+        started = true;
+        gap = false;
+    }
+}
+
+void text_free(Text *text) {
+    if (text->sink) drain(text);
+    free(text->bytes);
+    *text = (Text){0};
+}

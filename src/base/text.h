@@ -1,0 +1,34 @@
+/* Growing text. With a `sink` it is a stream: what has piled up is written out as it goes. */
+#pragma once
+
+#include "base/check.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+    FILE *sink; /* optional; its owner checks it for errors */
+} Text;
+
+void text_add_bytes(Text *text, const char *bytes, size_t length);
+void text_add(Text *text, const char *string);
+void text_add_char(Text *text, char character);
+void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* As PromQL writes it: 1h30m, 250ms, -5m, 0s. */
+void text_add_duration(Text *text, int64_t milliseconds);
+
+/* The fewest digits that read back as the same number; NaN, Inf and -Inf by those names. */
+void text_add_number(Text *text, double number);
+
+/* For a terminal: white space runs become one space, and control characters become '?'. */
+void text_add_one_line(Text *text, const char *string);
+
+/* NUL-terminated, and valid until the text changes. */
+static inline const char *text_string(const Text *text) { return text->length ? text->bytes : ""; }
+static inline void text_clear(Text *text) { text->length = 0; }
+
+/* Writes what is left to the sink, if there is one, and releases the memory. */
+void text_free(Text *text);

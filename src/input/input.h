@@ -1,0 +1,44 @@
+/* Reads workloads, deployments and corpora. All of it is safe on several threads at once. */
+#pragma once
+
+#include "workload/workload.h"
+
+/* Reads files and folders as one workload, into a zeroed `workload`, which the caller frees even
+ * on failure. A bad entry becomes an unreadable query, and a bad file inside a folder goes to
+ * `unread`. Fails if a named path cannot be read, or if there is no query at all. */
+bool input_read_workload(const char *const *paths, size_t path_count, Workload *workload,
+                         Error *error);
+
+/* The same for a workload file's contents; `name` stands for its path. */
+bool input_parse_workload(const char *name, const char *bytes, size_t length, Workload *workload,
+                          Error *error);
+
+/* Each sets what its file states and leaves the rest. Lists go into `arena`. */
+bool input_read_capabilities(const char *path, Arena *arena, Deployment *deployment, Error *error);
+bool input_read_cost_inputs(const char *path, Arena *arena, Deployment *deployment, Error *error);
+
+/* Checks one --sql-catalog-table argument. */
+bool input_check_table(const char *json, Error *error);
+
+/* Lets `stronger` override the workload's own deployment, then checks it against the facts. */
+bool input_apply_deployment(Workload *workload, const Deployment *stronger, Error *error);
+
+/* Where the byte at `offset` of a query's text is in its file. */
+Position input_locate(const Query *query, size_t offset);
+
+/* A list of workloads: a manifest, a folder of workload files, a JSON Lines file, or one workload
+ * file. Opening it only finds the workloads, so that each rank parses just its share. */
+typedef struct Corpus Corpus;
+
+Corpus *corpus_open(const char *path, Error *error);
+size_t corpus_count(const Corpus *corpus);
+void corpus_close(Corpus *corpus);
+
+/* Reads one workload into a zeroed `workload`, with the deployment that a manifest gives it, and
+ * with origins relative to the workload. The id is set even on failure, and the caller always
+ * frees the workload, before it closes the corpus. */
+bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *ignore_guarantees,
+                 Error *error);
+
+/* The index of the workload with this id, or SIZE_MAX. */
+size_t corpus_find(const Corpus *corpus, const char *id);

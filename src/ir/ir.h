@@ -1,0 +1,165 @@
+/* The operators that every query language lowers to.
+ *
+ * An Operation is an operator with all its settings but without its inputs. Operations, and the
+ * terms and strings inside them, are interned, so equal ids mean equal content, and each has a
+ * hash that depends on content alone. A frontend returns a tree of Nodes over these ids. */
+#pragma once
+
+#include "base/symbols.h"
+#include "ir/function.h"
+
+/* ---- Terms: literals, labels and lists of them ---- */
+
+DEFINE_ID(TermId);
+#define EMPTY_LIST ((TermId){0})
+
+typedef enum {
+    TERM_LIST,   /* its children */
+    TERM_NUMBER, /* `number` */
+    TERM_STRING, /* `symbol` */
+    TERM_COLUMN, /* the label or column named `symbol` */
+    TERM_INPUT,  /* the value of the operator's input `input` */
+    TERM_CALL,   /* `function` of its children */
+} TermKind;
+
+typedef struct {
+    Hash hash;
+    double number;
+    Symbol symbol;
+    uint32_t first_child, child_count;
+    uint8_t kind, function, input;
+} Term;
+
+/* ---- Operations ---- */
+
+DEFINE_ID(OperationId);
+
+enum { MAX_INPUTS = 3 };
+
+/* How far an instant selector looks back for a series' latest sample. */
+#define LOOKBACK_MS INT64_C(300000)
+
+/* Stored tables hold these numbers, so new kinds go at the end. Unused fields are zero. */
+typedef enum {
+    /* The samples of `source` that pass every label test in `predicate`, at all times. A selector
+     * that does not fix one metric name has the empty source. No input. */
+    OPERATOR_SCAN,
+    /* Its input as seen from `offset_ms` before the evaluation time, or before the `anchor`. */
+    OPERATOR_TIME_SHIFT,
+    /* What its input holds in (t - range_ms, t]. With FLAG_LATEST, an instant selector: each
+     * series' latest sample in there, unless that is a stale marker. */
+    OPERATOR_TIME_RANGE,
+    /* Its input, evaluated at each multiple of `step_ms` in the range, after `anchor` and
+     * `offset_ms`. A step of 0 is the server's evaluation interval, which is not known. */
+    OPERATOR_SUBQUERY,
+    /* The rows of input 0 that pass all of `predicate`: label tests, or one comparison between
+     * TERM_INPUT 0 and a number or the scalar TERM_INPUT 1. */
+    OPERATOR_FILTER,
+    /* `function` of `arguments`, for each row of input 0. Other inputs are scalars. With no
+     * vector among the inputs the result is a scalar; FUNCTION_NONE gives its literal argument. */
+    OPERATOR_PROJECT,
+    /* `function` over the rows of input 0, by `grouping` and `keys`. `arguments` holds only its
+     * parameter, if it has one: a literal, or the scalar TERM_INPUT 1. */
+    OPERATOR_AGGREGATE,
+    /* `function` between two vectors, matched on (GROUPING_BY) or ignoring (GROUPING_WITHOUT)
+     * `keys`. With group_left or group_right, `extra_keys` are copied from the "one" side. */
+    OPERATOR_JOIN,
+    /* Any other `function` of `arguments`, in the order written. Its vector or range argument, if
+     * it has one, is input 0. For absent, `predicate` holds the label tests that name its result.
+     */
+    OPERATOR_CALL,
+    /* One state of `family` per group of input 0. Each row adds its value, or 1 if `function` is
+     * FUNCTION_COUNT. A ranking state tells items apart by `item_grouping` and `extra_keys`. */
+    OPERATOR_SUMMARY_BUILD,
+    /* The same, once for each window of `step_ms`, counted from the epoch. */
+    OPERATOR_WINDOW_CHAIN,
+    /* Merges the states of its input, by `grouping` and `keys`. */
+    OPERATOR_SUMMARY_MERGE,
+    /* Reads the aggregate `function` from each state. An average reads a sum and a count. */
+    OPERATOR_SUMMARY_ESTIMATE,
+    OPERATOR_KIND_COUNT
+} OperatorKind;
+
+typedef enum { GROUPING_NONE, GROUPING_BY, GROUPING_WITHOUT, GROUPING_SERIES } Grouping;
+
+/* An `@` with a time is stored with its offset already taken off. */
+typedef enum { ANCHOR_NONE, ANCHOR_TIME, ANCHOR_START, ANCHOR_END } Anchor;
+
+enum {
+    FLAG_LATEST = 1 << 0,
+    FLAG_BOOL = 1 << 1, /* a comparison that gives 0 or 1 and drops no row */
+    FLAG_GROUP_LEFT = 1 << 2,
+    FLAG_GROUP_RIGHT = 1 << 3,
+};
+
+typedef struct {
+    Hash hash; /* set by ir_operation */
+    int64_t range_ms, step_ms, offset_ms, anchor_ms;
+    Symbol source;
+    TermId predicate, keys, extra_keys; /* sets: see ir_set */
+    TermId arguments;                   /* a list */
+    uint8_t kind, function, grouping, item_grouping, anchor, flags;
+    uint8_t family; /* a summary family's number; 0 is none */
+} Operation;
+
+/* A query as written. Nodes live in the frontend's arena and may be shared. */
+typedef struct Node {
+    OperationId operation;
+    uint32_t input_count;
+    struct Node *inputs[MAX_INPUTS];
+    uint32_t group_plus_one; /* the memo's note that it has met this node; leave it 0 */
+} Node;
+
+typedef struct {
+    Symbols symbols;
+    VECTOR(Term) terms;
+    VECTOR(TermId) children;
+    VECTOR(Operation) operations;
+    Map term_by_hash, operation_by_hash;
+} Ir;
+
+void ir_init(Ir *ir);
+void ir_visit(const Ir *ir, ColumnVisitor visitor);
+void ir_free(Ir *ir);
+
+/* Pointers into the tables last until the next thing is interned, so never pass one back in. */
+TermId ir_number(Ir *ir, double number);
+TermId ir_string(Ir *ir, Symbol text);
+TermId ir_column(Ir *ir, Symbol name);
+TermId ir_input(Ir *ir, uint32_t input);
+TermId ir_call(Ir *ir, Function function, const TermId *arguments, uint32_t count);
+TermId ir_list(Ir *ir, const TermId *items, uint32_t count);
+/* A list in order of content, without repeats. Sorts `items` in place. */
+TermId ir_set(Ir *ir, TermId *items, uint32_t count);
+OperationId ir_operation(Ir *ir, Operation operation);
+
+static inline const Term *term_of(const Ir *ir, TermId term) {
+    return &ir->terms.items[term.index];
+}
+
+static inline uint32_t term_count(const Ir *ir, TermId term) {
+    return term_of(ir, term)->child_count;
+}
+
+static inline TermId term_child(const Ir *ir, TermId term, uint32_t position) {
+    return ir->children.items[term_of(ir, term)->first_child + position];
+}
+
+static inline const char *term_text(const Ir *ir, TermId term) {
+    return symbol_text(&ir->symbols, term_of(ir, term)->symbol);
+}
+
+static inline const Operation *operation_of(const Ir *ir, OperationId operation) {
+    return &ir->operations.items[operation.index];
+}
+
+bool set_contains(const Ir *ir, TermId set, TermId item);
+bool set_is_subset(const Ir *ir, TermId part, TermId whole);
+TermId set_union(Ir *ir, TermId a, TermId b);
+TermId set_difference(Ir *ir, TermId a, TermId b);
+
+/* Whether the argument at `position` exists and is a number literal; if so, which. */
+bool operation_literal(const Ir *ir, const Operation *operation, uint32_t position, double *number);
+
+/* As plans spell it. */
+const char *operator_name(OperatorKind kind);

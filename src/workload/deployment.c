@@ -1,0 +1,33 @@
+#include "workload/deployment.h"
+
+static void override_flag(Stated *flag, Stated stronger) {
+    if (stronger != UNSTATED) *flag = stronger;
+}
+
+static void override_number(StatedNumber *number, StatedNumber stronger) {
+    if (stronger.stated) *number = stronger;
+}
+
+void deployment_override(Deployment *deployment, const Deployment *stronger) {
+    override_flag(&deployment->raw_data_retained, stronger->raw_data_retained);
+    override_flag(&deployment->query_time_results_retained, stronger->query_time_results_retained);
+    override_flag(&deployment->counter_reset_handling, stronger->counter_reset_handling);
+    override_flag(&deployment->counter_extrapolation, stronger->counter_extrapolation);
+    if (stronger->supported_summaries) {
+        deployment->supported_summaries = stronger->supported_summaries;
+        deployment->supported_summary_count = stronger->supported_summary_count;
+    }
+    if (stronger->families_without_windows) {
+        deployment->families_without_windows = stronger->families_without_windows;
+        deployment->family_without_windows_count = stronger->family_without_windows_count;
+    }
+    if (stronger->excluded_candidates) {
+        deployment->excluded_candidates = stronger->excluded_candidates;
+        deployment->excluded_candidate_count = stronger->excluded_candidate_count;
+    }
+    override_number(&deployment->cpu_operation_price, stronger->cpu_operation_price);
+    override_number(&deployment->scanned_byte_price, stronger->scanned_byte_price);
+    override_number(&deployment->memory_byte_second_price, stronger->memory_byte_second_price);
+    override_number(&deployment->disk_byte_second_price, stronger->disk_byte_second_price);
+    override_number(&deployment->horizon_seconds, stronger->horizon_seconds);
+}

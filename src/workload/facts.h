@@ -1,0 +1,90 @@
+/* What the user states about the data. Every count is 0 where it is not stated. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+
+/* Bits for what a value may be. NaN is outside every guarantee and is not tracked. */
+typedef enum {
+    SIGN_ZERO = 0,
+    SIGN_NON_NEGATIVE = 1,
+    SIGN_NON_POSITIVE = 2,
+    SIGN_UNKNOWN = SIGN_NON_NEGATIVE | SIGN_NON_POSITIVE,
+} Sign;
+
+typedef enum {
+    SOURCE_UNTYPED,
+    SOURCE_COUNTER,
+    SOURCE_GAUGE,
+    SOURCE_HISTOGRAM,
+    SOURCE_SUMMARY,
+    SOURCE_NATIVE_HISTOGRAM,
+} SourceType;
+
+/* The one column of a PromQL source. */
+#define VALUE_COLUMN "value"
+
+typedef struct {
+    const char *name;
+    bool has_sign;
+    Sign sign;
+    double least_magnitude, greatest_magnitude;
+} ColumnFacts;
+
+/* The distinct values of one label, or the distinct combinations of several. */
+typedef struct {
+    const char **labels;
+    uint32_t label_count;
+    double distinct_values;
+} LabelFacts;
+
+/* The arrays live in the workload's arena. */
+typedef struct {
+    const char *name;
+    SourceType type;
+    double series_count;
+    int64_t sample_interval_ms;
+    double rows_held;
+    double max_distinct_per_evaluation;
+    bool has_l1_norm, has_l2_norm;
+    double l1_norm, l2_norm;
+    const ColumnFacts *columns;
+    const LabelFacts *label_sets;
+    uint32_t column_count, label_set_count;
+} SourceFacts;
+
+typedef enum { ARRIVAL_UNKNOWN, ARRIVAL_AT_REST, ARRIVAL_INGESTING, ARRIVAL_MIXED } Arrival;
+
+typedef struct {
+    Arrival arrival;
+    double rows_per_second; /* over all sources; only while ingesting or mixed */
+    bool has_out_of_order_bound;
+    int64_t max_out_of_order_ms;
+    VECTOR(SourceFacts) sources;
+    Map source_by_name;
+    bool has_default_source;
+    SourceFacts default_source; /* for sources without an entry */
+} DataFacts;
+
+static inline bool facts_are_ingesting(const DataFacts *facts) {
+    return facts->arrival == ARRIVAL_INGESTING || facts->arrival == ARRIVAL_MIXED;
+}
+
+/* The entry with this name, or NULL. */
+const SourceFacts *facts_find_entry(const DataFacts *facts, const char *name);
+
+/* The name must be new. */
+void facts_add_entry(DataFacts *facts, SourceFacts source);
+
+/* All that is stated about a source: its own entry or the default one, and for the _bucket, _sum
+ * and _count series of a histogram or summary, the family's type, signs and interval. */
+typedef struct {
+    SourceFacts stated;
+    bool has_own_entry;
+    Sign value_sign;
+    double least_magnitude, greatest_magnitude;
+} ResolvedSource;
+
+ResolvedSource facts_resolve(const DataFacts *facts, const char *name);
+
+void facts_free(DataFacts *facts);

@@ -1,0 +1,37 @@
+/* When a query is evaluated. Times are milliseconds since the epoch. */
+#pragma once
+
+#include "base/hash.h"
+
+typedef enum {
+    SCHEDULE_INTERVAL, /* every interval_ms; at phase_ms if has_phase */
+    SCHEDULE_TIMES,    /* at each of `times` */
+    SCHEDULE_RATE,     /* at unknown moments, `requests` times a second */
+    SCHEDULE_ONCE,     /* `requests` times in one batch; at times[0] if time_count is 1 */
+} ScheduleKind;
+
+typedef struct {
+    ScheduleKind kind;
+    bool has_phase;
+    bool unpredictable; /* not known in advance, so nothing can be kept ready for it */
+    bool has_known_at;
+    int64_t interval_ms, phase_ms;
+    int64_t step_ms, span_ms; /* a range query: span / step + 1 evaluations a request; else 0 */
+    int64_t known_at_ms;      /* when the query became known */
+    double requests;
+    const int64_t *times; /* ascending, without repeats */
+    uint32_t time_count;
+} Schedule;
+
+/* The largest width that divides every evaluation time, or 0 where the times are unknown. */
+int64_t schedule_grid_ms(const Schedule *schedule);
+
+/* Requests that do not repeat are spread over `horizon_seconds`. */
+double schedule_requests_per_second(const Schedule *schedule, double horizon_seconds);
+
+/* How long before its first request the query is known: the most history that a state built for
+ * it can hold. INT64_MAX in a steady state, and negative if it is not known in advance. */
+int64_t schedule_notice_ms(const Schedule *schedule);
+
+/* Equal for schedules that fall on the same moments. */
+Hash schedule_hash(const Schedule *schedule);

@@ -1,0 +1,36 @@
+/* Everything that is planned together: queries, facts about their data, and the deployment. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "workload/accuracy.h"
+#include "workload/deployment.h"
+#include "workload/facts.h"
+#include "workload/schedule.h"
+
+typedef enum { QUERY_PLANNED, QUERY_UNREADABLE, QUERY_INFEASIBLE, QUERY_SKIPPED } QueryStatus;
+
+typedef struct {
+    const char *id;
+    const char *text;
+    Position origin;      /* of the text's first character */
+    const char *spelling; /* the text as the file has it, if escapes make that differ; else NULL */
+    Schedule schedule;
+    Target target;
+    QueryStatus status; /* QUERY_PLANNED until some stage gives up on it */
+    const char *reason; /* why it did */
+} Query;
+
+/* Zeroed, it is empty. The arena owns every string and list. */
+typedef struct {
+    Arena arena;
+    const char *id;
+    VECTOR(Query) queries;
+    DataFacts facts;
+    Deployment deployment;
+    StringVector warnings; /* for standard error */
+    StringVector unread;   /* why each file that was left out could not be read */
+} Workload;
+
+const char *query_status_name(QueryStatus status);
+void workload_free(Workload *workload);
