@@ -1,0 +1,27 @@
+/* What the user asked for. Every rank has its own copy, from the same command line. */
+#pragma once
+
+#include "pipeline/pipeline.h"
+
+typedef struct {
+    PlanOptions plan;
+    StringVector disabled; /* the names behind the bits in `plan` */
+    StringVector inputs;   /* workload files and folders, or one corpus */
+    Format format;
+    bool solve_on_owner;
+
+    /* NULL if not given. */
+    const char *capabilities_path, *cost_inputs_path;
+    const char *out_path, *milp_path, *statistics_path;
+    const char *only_id;
+
+    Deployment deployment; /* set by settings_read_deployment */
+    Arena arena;
+} Settings;
+
+bool settings_read_deployment(Settings *settings, Error *error);
+
+/* Fails if writing `output`, which may be NULL, would overwrite something named as an input. */
+bool settings_check_output(const Settings *settings, const char *output, Error *error);
+
+void settings_free(Settings *settings);
