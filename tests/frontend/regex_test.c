@@ -21,7 +21,7 @@ TEST(regex_accepts_what_re2_has) {
                     {"[[:^word:]\\p{Greek}]*\\PL?\\p{^Lu}*", "empty"},
                     {"(?P<1>a)(?<1>b)(?sU-im:c)", "not empty"},
                     {"\\x{10FFFF}\\x41\\012\\0\\_\\v", "not empty"}, {"a{,2}{b}{01}", "not empty"},
-                    {"^*", "empty"}, {"((a{10}){10}){0,10}", "empty"});
+                    {"^*", "empty"}, {"a+(?i)?", "empty"}, {"((a{10}){10}){0,10}", "empty"});
 }
 
 TEST(regex_refuses_what_re2_lacks) {

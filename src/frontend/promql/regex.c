@@ -1,6 +1,6 @@
 /* PCRE2 and RE2 disagree on many escapes, classes and group headers, so those are read here, by
  * RE2's rules. PCRE2 gets an outline of the pattern that is valid if the pattern is, and matches
- * the empty string if the pattern does: `(?i)(ab|\d{0,9})+` becomes `(?>xx|x?){1}`. With atomic
+ * the empty string if the pattern does: `(?i)(ab|\d{0,9})+` becomes `(?>xx|x?)+`. With atomic
  * groups and no counts, the outline neither backtracks nor grows when compiled. */
 #include "frontend/promql/regex.h"
 
@@ -16,6 +16,8 @@ typedef struct {
     Parser *parser;
     const char *place, *at, *end;
     char *output;
+    bool lacks_named_classes; /* noted so that the search for :] fails at most once */
+    char *after_repeat;       /* where the output stood after the last repeat */
     uint32_t depth;
     uint32_t last_repeats;               /* the product of the counts in the last item */
     uint16_t repeats[DEEPEST_GROUP + 1]; /* the largest such product in each open group */
@@ -115,16 +117,13 @@ static bool read_named_class(Outline *outline) {
     static const char *const names[] = {"alnum", "alpha", "ascii", "blank", "cntrl",
                                         "digit", "graph", "lower", "print", "punct",
                                         "space", "upper", "word",  "xdigit"};
-    const char *start = outline->at;
-    if (!skip(outline, "[:")) return false;
-    skip(outline, "^");
-    const char *name = outline->at;
-    while (is_name_character(*outline->at)) outline->at++;
-    size_t length = (size_t)(outline->at - name);
-    if (!skip(outline, ":]")) {
-        outline->at = start;
-        return false;
-    }
+    if (outline->lacks_named_classes || strncmp(outline->at, "[:", 2) != 0) return false;
+    const char *name = outline->at + 2 + (outline->at[2] == '^');
+    const char *close = memmem(name, (size_t)(outline->end - name), ":]", 2);
+    outline->lacks_named_classes = !close;
+    if (!close) return false;
+    size_t length = (size_t)(close - name);
+    outline->at = close + 2;
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strlen(names[i]) == length && memcmp(names[i], name, length) == 0) return true;
     refuse(outline, "unknown class name");
@@ -206,7 +205,10 @@ static bool translate_repeat(Outline *outline) {
     if (!is_one_of(*outline->at, "*+?{") || !read_repeat(outline, &least, &most)) return false;
     if (least > most) refuse(outline, "the counts in {} run backwards");
     if (most * outline->last_repeats > MOST_REPEATS) refuse(outline, "more than 1000 repeats");
-    add_item(outline, least ? "{1}" : "?", most * outline->last_repeats);
+    /* Flags let one repeat follow another, as in `a+(?i)*`, and the outline takes them as one. */
+    if (outline->output == outline->after_repeat && *--outline->output == '?') least = 0;
+    add_item(outline, least ? "+" : "?", most * outline->last_repeats);
+    outline->after_repeat = outline->output;
     skip(outline, "?");
     if (read_repeat(outline, &least, &most))
         refuse(outline, "RE2 has no possessive or doubled repeats");
