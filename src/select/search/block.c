@@ -1,0 +1,48 @@
+#include "select/search/block.h"
+
+#include <string.h>
+
+void block_index(Block *block, Arena *arena) {
+    uint32_t input_count = block->first_input[block->way_count];
+    uint32_t *owner = ARENA_NEW(arena, uint32_t, block->way_count);
+    uint32_t *first_reader = ARENA_NEW(arena, uint32_t, block->result_count + 2);
+    uint32_t *readers = ARENA_NEW(arena, uint32_t, input_count);
+    /* Counted two places up, so that filling the rows leaves each start in its own place. */
+    for (uint32_t i = 0; i < input_count; i++) first_reader[block->inputs[i] + 2]++;
+    for (uint32_t result = 0; result < block->result_count; result++)
+        first_reader[result + 2] += first_reader[result + 1];
+    for (uint32_t result = 0; result < block->result_count; result++) {
+        for (EACH_WAY(block, result, way)) {
+            owner[way] = result;
+            for (EACH_INPUT(block, way, input)) readers[first_reader[*input + 1]++] = way;
+        }
+    }
+    block->owner = owner;
+    block->first_reader = first_reader;
+    block->readers = readers;
+}
+
+double block_evaluate(const Block *block, const uint32_t *choice, bool *needed) {
+    memcpy(needed, block->required, block->result_count * sizeof *needed);
+    double cost = 0;
+    for (uint32_t result = block->result_count; result-- > 0;) {
+        if (!needed[result]) continue;
+        cost += block->cost[choice[result]];
+        for (EACH_INPUT(block, choice[result], input)) needed[*input] = true;
+    }
+    return cost;
+}
+
+Block block_fork(const Block *block, Arena *arena) {
+    Block fork = *block;
+    fork.choice = ARENA_NEW(arena, uint32_t, block->result_count);
+    memcpy(fork.choice, block->choice, block->result_count * sizeof *fork.choice);
+    return fork;
+}
+
+void block_lift(const Block *part, uint32_t *parent_choice) {
+    for (uint32_t result = 0; result < part->result_count; result++)
+        for (uint32_t at = part->first_origin[part->choice[result]]; at != NO_INDEX;
+             at = part->origins[at].next)
+            parent_choice[part->origins[at].result] = part->origins[at].way;
+}

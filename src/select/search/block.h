@@ -1,0 +1,57 @@
+/* A choice graph as the search sees it: the caller's, or a reduced part of another block.
+ *
+ * A selection is held as a choice of one way for every result, needed or not. Any such choice is
+ * feasible, so a part can overwrite its share of a choice without looking at the rest. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/id.h"
+
+/* A way of a part stands for a list of ways of its parent. */
+typedef struct {
+    uint32_t result, way, next;
+} Origin;
+
+typedef struct Block {
+    uint32_t result_count, way_count;
+    const uint32_t *first_way, *first_input, *inputs; /* only the caller's graph repeats inputs */
+    const double *cost;
+    const bool *required;
+    uint32_t *choice; /* the best selection known */
+
+    const struct Block *parent;   /* NULL for the caller's graph */
+    const uint32_t *first_origin; /* per way */
+    const Origin *origins;
+
+    const uint32_t *owner;                  /* per way; these three are set by block_index */
+    const uint32_t *first_reader, *readers; /* per result, the ways that need it */
+} Block;
+
+#define EACH_WAY(block, result, way)                                                               \
+    uint32_t way = (block)->first_way[result], way##_end = (block)->first_way[(result) + 1];       \
+    way < way##_end;                                                                               \
+    way++
+
+#define EACH_IN_ROW(firsts, items, row, item)                                                      \
+    const uint32_t *item = (items) + (firsts)[row], *item##_end = (items) + (firsts)[(row) + 1];   \
+    item < item##_end;                                                                             \
+    item++
+
+#define EACH_INPUT(block, way, input) EACH_IN_ROW((block)->first_input, (block)->inputs, way, input)
+#define EACH_READER(block, result, reader)                                                         \
+    EACH_IN_ROW((block)->first_reader, (block)->readers, result, reader)
+
+static inline uint32_t block_input_count(const Block *block, uint32_t way) {
+    return block->first_input[way + 1] - block->first_input[way];
+}
+
+void block_index(Block *block, Arena *arena);
+
+/* The cost of a choice. `needed` receives the results that it uses. */
+double block_evaluate(const Block *block, const uint32_t *choice, bool *needed);
+
+/* A copy of the block with a choice of its own. */
+Block block_fork(const Block *block, Arena *arena);
+
+/* Writes a part's choice into its parent's. */
+void block_lift(const Block *part, uint32_t *parent_choice);
