@@ -20,6 +20,9 @@ bool input_read_cost_inputs(const char *path, Arena *arena, Deployment *deployme
 /* Checks one --sql-catalog-table argument. */
 bool input_check_table(const char *json, Error *error);
 
+/* Warns, once for a workload, that tables have no effect on it. */
+void input_warn_of_tables(Workload *workload);
+
 /* Lets `stronger` override the workload's own deployment, then checks it against the facts. */
 bool input_apply_deployment(Workload *workload, const Deployment *stronger, Error *error);
 
@@ -36,7 +39,8 @@ void corpus_close(Corpus *corpus);
 
 /* Reads one workload into a zeroed `workload`, with the deployment that a manifest gives it, and
  * with origins relative to the workload. The id is set even on failure, and the caller always
- * frees the workload, before it closes the corpus. */
+ * frees the workload, before it closes the corpus. The deployment is not checked against the facts
+ * until input_apply_deployment, since options may still override it. */
 bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *ignore_guarantees,
                  Error *error);
 

@@ -1,0 +1,178 @@
+#include "input/corpus.h"
+
+#include "input/format.h"
+#include "input/gather.h"
+#include "input/json.h"
+#include "input/path.h"
+
+#include <ctype.h>
+
+static bool add_item(Corpus *corpus, CorpusItem item, Error *error) {
+    uint32_t first = map_intern(&corpus->item_by_id, hash_string(item.id), corpus->items.count);
+    if (first == corpus->items.count) {
+        VECTOR_PUSH(&corpus->items, item);
+        return true;
+    }
+    Text other = {0};
+    text_add_position(&other, corpus->items.items[first].position);
+    fail_at(error, item.position, "the id \"%s\" already belongs to the workload at %s", item.id,
+            text_string(&other));
+    text_free(&other);
+    return false;
+}
+
+/* An id names its snapshot, which has to land inside the snapshot folder. */
+static bool can_name_a_file(const char *id) {
+    for (const char *at = id; *at; at++)
+        if (iscntrl((unsigned char)*at)) return false;
+    for (const char *part = id;; part += strcspn(part, "/") + 1) {
+        size_t length = strcspn(part, "/");
+        if (length <= 2 && strspn(part, ".") == length) return false;
+        if (!part[length]) return true;
+    }
+}
+
+/* The id in `object`, if it has a usable one, replaces the item's. */
+static bool add_described_item(Corpus *corpus, CorpusItem item, const Value *object, Error *error) {
+    const char *id = value_peek_name(object, "id");
+    if (id && can_name_a_file(id)) {
+        item.id = arena_string(&corpus->arena, id);
+    } else if (id) {
+        Error fault;
+        value_fail(value_get(object, "id"), &fault,
+                   "must be usable as a relative path, without \"..\" or control characters");
+        item.fault = arena_string(&corpus->arena, fault.message);
+    }
+    return add_item(corpus, item, error);
+}
+
+bool corpus_add_entries(Corpus *corpus, const Value *list, Error *error) {
+    TRY(value_check_kind(list, VALUE_LIST, error));
+    FOR_EACH_CHILD(entry, list) {
+        CorpusItem item = {.position = entry->position, .entry = entry};
+        item.id = arena_format(&corpus->arena, "entry-%u", corpus->items.count + 1);
+        TRY(add_described_item(corpus, item, entry, error));
+    }
+    return true;
+}
+
+static bool read_file(CorpusReading *reading, Error *error) {
+    return gather_relative(reading->item->position.file, reading->workload, error);
+}
+
+static bool open_folder(Corpus *corpus, Error *error) {
+    corpus->read = read_file;
+    StringVector files = {0};
+    Arena *arena = &corpus->arena;
+    bool sound = path_list_folder(corpus->path, format_is_input_name, arena, &files, error);
+    for (uint32_t i = 0; sound && i < files.count; i++) {
+        CorpusItem item = {.id = path_without_extension(files.items[i], arena),
+                           .position.file = path_inside(corpus->path, files.items[i], arena)};
+        if (!format_is_passed_over(item.position.file)) sound = add_item(corpus, item, error);
+    }
+    VECTOR_FREE(&files);
+    return sound;
+}
+
+/* Origins say "ID:1", so that a plan stays the same when its line moves. A failure has no plan to
+ * keep, so the line is read again for a message that names its true place. */
+static bool read_line(CorpusReading *reading, Error *error) {
+    Source alone = reading->item->text;
+    alone.start = (Position){reading->workload->id, 1, 1};
+    if (gather_document(&alone, reading->workload, error)) return true;
+    Workload discarded = {0};
+    gather_document(&reading->item->text, &discarded, error);
+    workload_free(&discarded);
+    return false;
+}
+
+static bool open_lines(Corpus *corpus, Error *error) {
+    corpus->read = read_line;
+    Arena tree = {0};
+    JsonOptions options = {.streamed_keys = ENTRY_LIST_KEYS, .last_key = "id"};
+    bool sound = true;
+    for (Source line = {0}; sound && source_next_line(&corpus->file.source, &line);) {
+        const Value *start = NULL;
+        Error ignored; /* reading the workload will report it */
+        if (memmem(line.bytes, line.length, "\"id\"", 4))
+            json_parse(&line, options, &tree, &start, &ignored);
+        CorpusItem item = {.position = line.start, .text = line};
+        item.id = arena_format(&corpus->arena, "line-%u", line.start.line);
+        sound = add_described_item(corpus, item, start, error);
+        arena_reset(&tree);
+    }
+    arena_free(&tree);
+    return sound;
+}
+
+static bool read_whole(CorpusReading *reading, Error *error) {
+    Source source = reading->item->text;
+    source.start.file = path_name(source.start.file);
+    return gather_document(&source, reading->workload, error);
+}
+
+static bool open_file(Corpus *corpus, Error *error) {
+    const Source *source = &corpus->file.source;
+    TRY(source_open(corpus->path, corpus->path, &corpus->file, error));
+    if (format_syntax(source) == SYNTAX_JSON_LINES) return open_lines(corpus, error);
+    JsonOptions options = {.streamed_keys = ENTRY_LIST_KEYS};
+    TRY(json_parse(source, options, &corpus->arena, &corpus->root, error));
+    switch (format_of_document(corpus->root)) {
+    case FORMAT_MANIFEST: return manifest_open(corpus, error);
+    case FORMAT_QUERY_LIST: return query_list_open(corpus, error);
+    case FORMAT_WORKLOAD:
+        corpus->read = read_whole;
+        CorpusItem item = {.position = source->start, .text = *source};
+        item.id = path_stem(corpus->path, &corpus->arena);
+        return add_described_item(corpus, item, corpus->root, error);
+    default:
+        return fail_at(error, corpus->root->position,
+                       "this is no corpus: expected an object with \"workloads\" (a manifest) or "
+                       "with \"query_workload\"");
+    }
+}
+
+Corpus *corpus_open(const char *path, Error *error) {
+    Corpus *corpus = ALLOCATE(Corpus, 1);
+    corpus->path = arena_string(&corpus->arena, path);
+    bool sound = path_is_folder(path) ? open_folder(corpus, error) : open_file(corpus, error);
+    if (sound && (corpus->items.count || fail(error, "%s: there are no workloads", path)))
+        return corpus;
+    corpus_close(corpus);
+    return NULL;
+}
+
+size_t corpus_count(const Corpus *corpus) { return corpus->items.count; }
+
+size_t corpus_find(const Corpus *corpus, const char *id) {
+    uint32_t index = map_find(&corpus->item_by_id, hash_string(id));
+    return index == NO_INDEX ? SIZE_MAX : index;
+}
+
+bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *ignore_guarantees,
+                 Error *error) {
+    CHECK(index < corpus->items.count);
+    const CorpusItem *item = &corpus->items.items[index];
+    workload->id = arena_string(&workload->arena, item->id);
+    *ignore_guarantees = false;
+    if (item->fault) return fail(error, "%s", item->fault);
+    CorpusReading reading = {.corpus = corpus, .item = item, .workload = workload};
+    TRY(corpus->read(&reading, error));
+    if (reading.deployment.fault) return fail(error, "%s", reading.deployment.fault);
+    deployment_override(&workload->deployment, &reading.deployment.deployment);
+    *ignore_guarantees = reading.deployment.ignore_guarantees;
+    if (reading.deployment.has_tables) input_warn_of_tables(workload);
+    return true;
+}
+
+void corpus_close(Corpus *corpus) {
+    if (!corpus) return;
+    source_close(&corpus->file);
+    VECTOR_FREE(&corpus->items);
+    VECTOR_FREE(&corpus->deployments);
+    VECTOR_FREE(&corpus->deployment_names);
+    map_free(&corpus->item_by_id);
+    map_free(&corpus->deployment_by_name);
+    arena_free(&corpus->arena);
+    free(corpus);
+}

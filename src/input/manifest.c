@@ -1,0 +1,114 @@
+/* A corpus that lists workload paths, each with a named deployment. */
+#include "input/corpus.h"
+
+#include "input/gather.h"
+#include "input/path.h"
+#include "input/tables.h"
+
+typedef enum { CAPABILITIES, COST_INPUTS, TABLE, IGNORE_GUARANTEES } Option;
+
+static const char *const option_names[] = {"--deployment-capabilities", "--cost-inputs",
+                                           "--sql-catalog-table", "--ignore-accuracy-guarantees"};
+
+static bool apply_option(Corpus *corpus, Option option, const char *value, CorpusDeployment *result,
+                         Error *error) {
+    if (option == TABLE) {
+        result->has_tables = true;
+        return input_check_table(value, error);
+    }
+    const char *path = path_beside(corpus->path, value, &corpus->arena);
+    return option == CAPABILITIES
+               ? input_read_capabilities(path, &corpus->arena, &result->deployment, error)
+               : input_read_cost_inputs(path, &corpus->arena, &result->deployment, error);
+}
+
+static bool read_arguments(Corpus *corpus, const Value *arguments, CorpusDeployment *result,
+                           Error *error) {
+    TRY(value_check_kind(arguments, VALUE_LIST, error));
+    FOR_EACH_CHILD(argument, arguments) {
+        const char *text;
+        TRY(value_string(argument, &text, error));
+        size_t length = strcspn(text, "=");
+        const char *name = arena_copy(&corpus->arena, text, length);
+        const char *value = text[length] ? text + length + 1 : NULL;
+        size_t option = names_find(NAMES_OF(option_names), name);
+        if (option == SIZE_MAX)
+            return fail_at(error, argument->position,
+                           "\"%s\" is not supported in a deployment; the nearest option is \"%s\"",
+                           name, names_nearest(NAMES_OF(option_names), name));
+        if (option == IGNORE_GUARANTEES) {
+            if (value) return fail_at(error, argument->position, "\"%s\" takes no value", name);
+            result->ignore_guarantees = true;
+            continue;
+        }
+        if (!value && argument->next) {
+            argument = argument->next;
+            TRY(value_string(argument, &value, error));
+        }
+        if (!value || !*value)
+            return fail_at(error, argument->position, "\"%s\" needs a value", name);
+        if (!apply_option(corpus, (Option)option, value, result, error))
+            return fail_at(error, argument->position, "%s", error->message);
+    }
+    return true;
+}
+
+void corpus_add_deployment(Corpus *corpus, const Value *arguments) {
+    CorpusDeployment deployment = {0};
+    Error error;
+    if (!read_arguments(corpus, arguments, &deployment, &error))
+        deployment.fault = arena_string(&corpus->arena, error.message);
+    VECTOR_PUSH(&corpus->deployments, deployment);
+}
+
+static bool find_deployment(const Corpus *corpus, const Value *name, CorpusDeployment *deployment,
+                            Error *error) {
+    if (!name) return true;
+    TRY(value_check_kind(name, VALUE_STRING, error));
+    uint32_t index = map_find(&corpus->deployment_by_name, hash_string(name->text));
+    Names known = {corpus->deployment_names.items, corpus->deployment_names.count};
+    if (index == NO_INDEX)
+        return fail_unknown(error, name->position, "deployment", name->text, known);
+    *deployment = corpus->deployments.items[index];
+    return true;
+}
+
+static bool read_entry(CorpusReading *reading, Error *error) {
+    const Corpus *corpus = reading->corpus;
+    Workload *workload = reading->workload;
+    const Value *entry = reading->item->entry;
+    Names optional = NAMES("covers", "tables", "deployment", "accuracy_guarantees");
+    TRY(value_check_object(entry, NAMES("id", "workload"), optional, error));
+    const char *checked, *path, *tables = NULL;
+    TRY(value_name(value_get(entry, "id"), &checked, error));
+    TRY(value_string(value_get(entry, "covers"), &checked, error));
+    TRY(value_name(value_get(entry, "workload"), &path, error));
+    TRY(value_name(value_get(entry, "tables"), &tables, error));
+    CorpusDeployment *deployment = &reading->deployment;
+    TRY(find_deployment(corpus, value_get(entry, "deployment"), deployment, error));
+    /* The entry is the more specific of the two, so what it states wins. */
+    size_t ignored = deployment->ignore_guarantees;
+    TRY(value_choice(value_get(entry, "accuracy_guarantees"), NAMES("enforced", "ignored"),
+                     &ignored, error));
+    deployment->ignore_guarantees = ignored;
+    if (tables) {
+        TRY(tables_check_file(path_beside(corpus->path, tables, &workload->arena), error));
+        deployment->has_tables = true;
+    }
+    return gather_relative(path_beside(corpus->path, path, &workload->arena), workload, error);
+}
+
+bool manifest_open(Corpus *corpus, Error *error) {
+    corpus->read = read_entry;
+    TRY(value_check_object(corpus->root, NAMES("workloads"), NAMES("deployments"), error));
+    const Value *deployments = value_get(corpus->root, "deployments");
+    TRY(value_check_map(deployments, error));
+    FOR_EACH_CHILD(arguments, deployments) {
+        if (arguments->kind == VALUE_NULL) continue;
+        map_intern(&corpus->deployment_by_name, hash_string(arguments->key),
+                   corpus->deployments.count);
+        VECTOR_PUSH(&corpus->deployment_names, arguments->key);
+        corpus_add_deployment(corpus, arguments);
+    }
+    return corpus_add_entries(corpus, value_get(corpus->root, "workloads"), error);
+}

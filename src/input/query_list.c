@@ -1,0 +1,53 @@
+/* A corpus of single queries that share one entry and one `data_workload`. */
+#include "input/corpus.h"
+
+#include "input/entry.h"
+#include "input/path.h"
+#include "input/workload_file.h"
+
+/* The shared entry with `text` as its query. */
+static Query read_query(const Value *shared, const Value *text, Arena *arena) {
+    Value member = *text, entry = *shared;
+    member.next = shared->first;
+    entry.first = &member;
+    entry.count++;
+    return entry_read(&entry, false, arena);
+}
+
+static bool read_item(CorpusReading *reading, Error *error) {
+    const Corpus *corpus = reading->corpus;
+    const CorpusItem *item = reading->item;
+    Workload *workload = reading->workload;
+    reading->deployment = corpus->deployments.items[0];
+    TRY(value_check_object(item->entry, NAMES("id", "query"), NAMES("skip_reason"), error));
+    const char *id, *skip_reason = NULL;
+    TRY(value_name(value_get(item->entry, "id"), &id, error));
+    TRY(value_name(value_get(item->entry, "skip_reason"), &skip_reason, error));
+    const Value *queries = value_get(corpus->root, "query_workload");
+    Query query = read_query(value_get(queries, "repeating_query"), value_get(item->entry, "query"),
+                             &workload->arena);
+    query.origin.file = path_name(corpus->path);
+    if (skip_reason) {
+        query.status = QUERY_SKIPPED;
+        query.reason = arena_string(&workload->arena, skip_reason);
+    }
+    VECTOR_PUSH(&workload->queries, query);
+
+    WorkloadReader reader = {.workload = workload};
+    bool sound = workload_file_read_context(&reader, 0, value_get(queries, "language"),
+                                            value_get(corpus->root, "data_workload"), error) &&
+                 workload_reader_finish(&reader, corpus->path, error);
+    workload_reader_free(&reader);
+    return sound;
+}
+
+bool query_list_open(Corpus *corpus, Error *error) {
+    corpus->read = read_item;
+    const Value *root = corpus->root, *queries = value_get(root, "query_workload");
+    TRY(value_check_object(root, NAMES("query_workload", "queries"),
+                           NAMES("source", "asap_planner_args", "data_workload"), error));
+    TRY(value_check_object(queries, NAMES("language", "repeating_query"), NO_NAMES, error));
+    TRY(value_check_kind(value_get(queries, "repeating_query"), VALUE_OBJECT, error));
+    corpus_add_deployment(corpus, value_get(root, "asap_planner_args"));
+    return corpus_add_entries(corpus, value_get(root, "queries"), error);
+}
