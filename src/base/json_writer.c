@@ -66,6 +66,13 @@ void json_put_integer(JsonWriter writer, const char *key, int64_t value) {
     require(yajl_gen_integer(after_key(writer, key), value));
 }
 
+void json_put_known_integer(JsonWriter writer, const char *key, int64_t value) {
+    if (value)
+        json_put_integer(writer, key, value);
+    else
+        json_put_null(writer, key);
+}
+
 void json_put_number(JsonWriter writer, const char *key, double value) {
     if (!isfinite(value)) {
         json_put_null(writer, key);

@@ -22,6 +22,8 @@ void json_end_array(JsonWriter writer);
 void json_put_null(JsonWriter writer, const char *key);
 void json_put_bool(JsonWriter writer, const char *key, bool value);
 void json_put_integer(JsonWriter writer, const char *key, int64_t value);
+/* Null for 0, which stands for unknown. */
+void json_put_known_integer(JsonWriter writer, const char *key, int64_t value);
 /* Twelve digits, so that the last bits of a sum do not show. Null unless finite. */
 void json_put_number(JsonWriter writer, const char *key, double value);
 /* Null for NULL. */

@@ -79,6 +79,11 @@ void text_add_number(Text *text, double number) {
     text_add(text, digits);
 }
 
+void text_add_monthly_cost(Text *text, double dollars_per_second) {
+    double dollars = dollars_per_second * 730 * 3600;
+    text_format(text, dollars >= 0.1 ? "$%.2f" : "$%.2g", dollars);
+}
+
 void text_add_one_line(Text *text, const char *string) {
     bool started = false, gap = false;
     for (const unsigned char *at = (const unsigned char *)string; *at; at++) {

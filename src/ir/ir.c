@@ -182,6 +182,14 @@ bool operation_literal(const Ir *ir, const Operation *operation, uint32_t positi
     return argument->kind == TERM_NUMBER;
 }
 
+Operation operation_grouped_like(const Operation *model, OperatorKind kind) {
+    return (Operation){.kind = kind,
+                       .grouping = model->grouping,
+                       .keys = model->keys,
+                       .item_grouping = model->item_grouping,
+                       .extra_keys = model->extra_keys};
+}
+
 const char *operator_name(OperatorKind kind) {
     static const char *const names[OPERATOR_KIND_COUNT] = {
         [OPERATOR_SCAN] = "Scan",

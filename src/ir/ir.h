@@ -90,6 +90,7 @@ enum {
     FLAG_BOOL = 1 << 1, /* a comparison that gives 0 or 1 and drops no row */
     FLAG_GROUP_LEFT = 1 << 2,
     FLAG_GROUP_RIGHT = 1 << 3,
+    FLAG_TABLE = 1 << 4, /* a scan of a table, whose rows may arrive out of order */
 };
 
 typedef struct {
@@ -160,6 +161,9 @@ TermId set_difference(Ir *ir, TermId a, TermId b);
 
 /* Whether the argument at `position` exists and is a number literal; if so, which. */
 bool operation_literal(const Ir *ir, const Operation *operation, uint32_t position, double *number);
+
+/* An operation with the model's settings for grouping rows, and no others. */
+Operation operation_grouped_like(const Operation *model, OperatorKind kind);
 
 /* As plans spell it. */
 const char *operator_name(OperatorKind kind);

@@ -1,0 +1,66 @@
+/* Cardinalities and prices. Every cost is in dollars per second of wall time. */
+#pragma once
+
+#include "cost/model.h"
+#include "memo/memo.h"
+
+/* The step of a subquery that names none: Prometheus's default evaluation interval. */
+#define ASSUMED_STEP_MS INT64_C(60000)
+
+/* Without column_magnitudes, values are taken to span nine decades. */
+#define ASSUMED_MAGNITUDE_RATIO 1e9
+
+typedef struct {
+    double series, rows_per_second;
+} SourceEstimate;
+
+typedef struct {
+    Arena arena;
+    StringVector sentences;
+    Map said;
+} Assumptions;
+
+/* Estimates belong to groups, so that no cost depends on which candidate made an input. */
+typedef struct {
+    const Memo *memo;
+    CostModel model;
+    SourceEstimate *sources;
+    double *series;          /* series, or groups */
+    double *rows;            /* in one evaluation; for a stream, in one second */
+    double *rows_per_state;  /* where the group holds states */
+    double *items_per_state; /* the distinct things in them */
+    Assumptions assumptions; /* the defaults that stood in for missing facts */
+} Costs;
+
+Costs costs_estimate(const Memo *memo, CostModel model);
+void costs_free(Costs *costs);
+
+/* The greatest magnitude of a group's values over the least; 0 if the facts do not say. */
+double stated_magnitude_ratio(const Memo *memo, GroupId group);
+
+/* How one candidate is run. */
+typedef struct {
+    double runs_per_second;
+    double seconds;   /* of a stream, in each run */
+    bool latest_only; /* a scan that seeks each series' last sample */
+    bool at_ingestion, kept;
+} Run;
+
+/* CPU, scanning, working memory, and the part of a kept result that retention does not change.
+ * `summary` is the size of the sketches that it makes or reads. */
+double cost_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run);
+
+/* Keeping something for longer costs in proportion. */
+typedef struct {
+    double per_ms;
+    int64_t included_ms; /* already in the cost of the run */
+} RetentionPrice;
+
+static inline double retention_cost(RetentionPrice price, int64_t retention_ms) {
+    return price.per_ms * (double)MAX(retention_ms - price.included_ms, 0);
+}
+
+/* For a result that is renewed every `period_ms`. */
+RetentionPrice price_of_keeping(const Costs *costs, GroupId group, SummaryId summary,
+                                int64_t period_ms, bool at_ingestion);
+RetentionPrice price_of_raw_data(const Costs *costs, SourceId source);

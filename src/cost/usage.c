@@ -1,0 +1,226 @@
+/* What one run of a candidate uses, and what that costs. */
+#include "cost/costs.h"
+
+#include <math.h>
+
+#define SECONDS_PER_OPERATION 1e-9
+#define BATCH_SECONDS 10 /* raw data is grouped in batches of this length */
+
+/* A sample's time, value and series, and one label. */
+enum { SAMPLE_BYTES = 32, LABEL_BYTES = 16, VALUE_BYTES = 8 };
+
+typedef struct {
+    double operations, scanned_bytes;
+    double working_bytes; /* held while it runs */
+} Usage;
+
+static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summary) {
+    const Memo *memo = costs->memo;
+    double ratio = stated_magnitude_ratio(memo, group);
+    StateContents contents = {costs->rows_per_state[group.index],
+                              costs->items_per_state[group.index],
+                              ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO,
+                              memo->groups.sign[group.index] == SIGN_UNKNOWN};
+    StateLayout layout =
+        group_family(memo, group)
+            ->layout(summary_parameters(memo, summary), contents, costs->model.preset);
+    layout.bytes += costs->model.state_row_bytes;
+    return layout;
+}
+
+/* Of one evaluation's result, or of one window of a chain. */
+static double result_bytes(const Costs *costs, GroupId group, SummaryId summary) {
+    const Memo *memo = costs->memo;
+    bool stream = memo->groups.shape[group.index] == SHAPE_STREAM;
+    double rows = stream ? costs->series[group.index] : costs->rows[group.index];
+    return rows *
+           (group_family(memo, group) ? layout_of(costs, group, summary).bytes : SAMPLE_BYTES);
+}
+
+static Usage scan_usage(const Costs *costs, GroupId group, const Operation *scan, Run run) {
+    const Memo *memo = costs->memo;
+    SourceId source = memo->groups.source[group.index];
+    double rows =
+        run.latest_only ? costs->series[group.index] : costs->rows[group.index] * run.seconds;
+    double held = memo->sources.items[source.index].facts.stated.rows_held;
+    if (held > 0 && !run.at_ingestion) rows = fmin(rows, held);
+    /* An index finds stored series, but every arriving row has to be tested. */
+    double tested = run.at_ingestion ? costs->sources[source.index].rows_per_second : rows;
+    return (Usage){tested,
+                   rows * (SAMPLE_BYTES + LABEL_BYTES * term_count(&memo->ir, scan->predicate)), 0};
+}
+
+static double sorting_operations(double rows, double partitions) {
+    return rows * ceil(log2(fmax(rows / fmax(partitions, 1), 1)));
+}
+
+/* Grouping raw rows looks each group up again in every batch. */
+static double batch_operations(const Costs *costs, double groups, double rows, double seconds) {
+    return costs->model.per_group_batch * fmin(rows, groups * seconds / BATCH_SECONDS);
+}
+
+static double range_seconds(const Memo *memo, GroupId input) {
+    const Operation *operation = group_operation(memo, input);
+    bool raw_range = operation->kind == OPERATOR_TIME_RANGE && !(operation->flags & FLAG_LATEST);
+    return raw_range ? (double)operation->range_ms / 1000 : BATCH_SECONDS;
+}
+
+/* A hash set, which slows down as it outgrows the caches. */
+static double distinct_operations(const CostModel *model, double rows, double values) {
+    double size = fmin(fmax(values, 1e3), 1e7);
+    double per_row = model->per_distinct_row + model->per_distinct_doubling * log2(size / 1e3) +
+                     model->per_distinct_miss * fmax(1 - 2e5 / size, 0);
+    return rows * per_row + values * model->per_distinct_value;
+}
+
+static Usage aggregate_usage(const Costs *costs, GroupId group, GroupId input,
+                             const Operation *aggregate) {
+    const CostModel *model = &costs->model;
+    double rows = costs->rows[input.index], groups = costs->rows[group.index], k;
+    double keys =
+        aggregate->grouping == GROUPING_BY ? term_count(&costs->memo->ir, aggregate->keys) : 1;
+    double per_row = model->per_measure + fmin(keys, 1) * model->per_first_key +
+                     fmax(keys - 1, 0) * model->per_further_key;
+    Usage usage = {rows * per_row + groups * model->per_output_group +
+                       batch_operations(costs, groups, rows, range_seconds(costs->memo, input)),
+                   0, groups * (LABEL_BYTES * (keys + 1) + VALUE_BYTES)};
+    switch (aggregate->function) {
+    case FUNCTION_QUANTILE:
+        usage.operations +=
+            rows * model->per_quantile_doubling * log2(fmax(rows / fmax(groups, 1), 1));
+        break;
+    case FUNCTION_TOPK:
+    case FUNCTION_BOTTOMK:
+        if (!operation_literal(&costs->memo->ir, aggregate, 0, &k)) k = 1;
+        usage.operations += sorting_operations(rows, groups / fmax(k, 1));
+        break;
+    case FUNCTION_DISTINCT:
+    case FUNCTION_ENTROPY:
+    case FUNCTION_L2:
+    case FUNCTION_COUNT_VALUES:
+        usage.operations +=
+            distinct_operations(model, rows, groups * costs->items_per_state[group.index]);
+        break;
+    default: return usage;
+    }
+    /* These keep every value: of one series at a time, where that is all they need. */
+    bool one_series = model->streams_series && aggregate->grouping == GROUPING_SERIES;
+    usage.working_bytes += VALUE_BYTES * (one_series ? rows / fmax(groups, 1) : rows);
+    return usage;
+}
+
+static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId input, Run run) {
+    const Memo *memo = costs->memo;
+    const CostModel *model = &costs->model;
+    GroupId group = memo->candidates.group[candidate.index];
+    const Family *family = group_family(memo, group);
+    const StateRates *rates = &family->rates[model->preset];
+    StateLayout layout = layout_of(costs, group, memo->candidates.summary[candidate.index]);
+    double per_row =
+        rates->update + rates->update_per_probe * layout.probes +
+        (rates->update_per_entry + rates->update_per_entry_probe * layout.probes) * layout.entries;
+    double per_state = rates->create_per_cell * layout.cells;
+    double rows = costs->rows[input.index], states = costs->rows[group.index];
+    double seconds = range_seconds(memo, input);
+    if (candidate_operation(memo, candidate)->kind == OPERATOR_WINDOW_CHAIN) {
+        seconds = run.seconds;
+        rows *= seconds;
+        states *= seconds;
+        per_row += run.at_ingestion ? model->per_ingested_chain_row : model->per_queried_chain_row;
+        per_state +=
+            family_is_sketch(family) ? model->per_closed_sketch : model->per_closed_exact_state;
+    }
+    return (Usage){rows * per_row + states * per_state +
+                       batch_operations(costs, costs->series[group.index], rows, seconds),
+                   0, states * layout.bytes};
+}
+
+static Usage merge_usage(const Costs *costs, GroupId group, GroupId input, SummaryId summary) {
+    const StateRates *rates = &group_family(costs->memo, group)->rates[costs->model.preset];
+    StateLayout in = layout_of(costs, input, summary), out = layout_of(costs, group, summary);
+    double per_input = rates->merge + rates->merge_per_cell * in.cells +
+                       rates->merge_per_entry_probe * in.entries * in.probes;
+    double per_output = rates->merged + rates->merged_per_cell * out.cells;
+    double groups = costs->rows[group.index];
+    return (Usage){costs->rows[input.index] * per_input + groups * per_output, 0,
+                   groups * out.bytes};
+}
+
+static double readout_operations(const Costs *costs, GroupId group, GroupId state,
+                                 SummaryId summary) {
+    const StateRates *rates = &group_family(costs->memo, state)->rates[costs->model.preset];
+    StateLayout layout = layout_of(costs, state, summary);
+    double per_state = rates->readout + rates->readout_per_cell * layout.cells +
+                       rates->readout_per_entry_probe * layout.entries * layout.probes;
+    return costs->rows[state.index] * per_state +
+           costs->rows[group.index] * costs->model.per_output_group;
+}
+
+static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
+    const Memo *memo = costs->memo;
+    Expression expression = candidate_expression(memo, candidate);
+    const Operation *operation = operation_of(&memo->ir, expression.operation);
+    GroupId group = memo->candidates.group[candidate.index], input = expression.inputs[0];
+    double rows = costs->rows[group.index];
+    Usage usage = {expression.input_count ? costs->rows[input.index] : 1, 0, rows * SAMPLE_BYTES};
+    switch (operation->kind) {
+    case OPERATOR_SCAN: return scan_usage(costs, group, operation, run);
+    case OPERATOR_TIME_SHIFT: return (Usage){0};
+    case OPERATOR_TIME_RANGE: return (Usage){rows * costs->model.per_range_row, 0, 0};
+    case OPERATOR_SUBQUERY: usage.operations = rows; break;
+    case OPERATOR_AGGREGATE: return aggregate_usage(costs, group, input, operation);
+    case OPERATOR_SUMMARY_BUILD:
+    case OPERATOR_WINDOW_CHAIN: return build_usage(costs, candidate, input, run);
+    case OPERATOR_SUMMARY_MERGE: return merge_usage(costs, group, input, summary);
+    case OPERATOR_SUMMARY_ESTIMATE:
+        usage.operations =
+            readout_operations(costs, group, input, summary) * expression.input_count;
+        break;
+    case OPERATOR_JOIN:
+        if (costs->model.counts_both_join_inputs)
+            usage.operations += costs->rows[expression.inputs[1].index];
+        break;
+    default:
+        if (operation->function == FUNCTION_SORT || operation->function == FUNCTION_SORT_DESC)
+            usage.operations += sorting_operations(rows, 1);
+    }
+    return usage;
+}
+
+/* Results that a kept one holds beyond its retention. */
+static double extra_copies(const Costs *costs, CandidateId candidate, Run run) {
+    const Operation *operation = candidate_operation(costs->memo, candidate);
+    if (operation->kind != OPERATOR_WINDOW_CHAIN)
+        return 2; /* the one read, and the one being made */
+    if (!run.at_ingestion) return 0;
+    /* A window stays open for as long as rows may be late. */
+    return 1 + ceil((double)costs->memo->workload->facts.max_out_of_order_ms /
+                    (double)operation->step_ms);
+}
+
+double cost_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
+    const CostModel *model = &costs->model;
+    Usage usage = usage_of(costs, candidate, summary, run);
+    double memory = run.at_ingestion ? 0
+                                     : usage.working_bytes * usage.operations *
+                                           SECONDS_PER_OPERATION * run.runs_per_second;
+    if (run.kept)
+        memory += extra_copies(costs, candidate, run) *
+                  result_bytes(costs, costs->memo->candidates.group[candidate.index], summary);
+    return run.runs_per_second * (usage.operations * model->operation_price +
+                                  usage.scanned_bytes * model->scanned_byte_price) +
+           memory * model->memory_byte_second_price;
+}
+
+RetentionPrice price_of_keeping(const Costs *costs, GroupId group, SummaryId summary,
+                                int64_t period_ms, bool at_ingestion) {
+    return (RetentionPrice){result_bytes(costs, group, summary) / (double)period_ms *
+                                costs->model.memory_byte_second_price,
+                            at_ingestion ? 0 : period_ms};
+}
+
+RetentionPrice price_of_raw_data(const Costs *costs, SourceId source) {
+    double bytes_per_ms =
+        costs->sources[source.index].rows_per_second / 1000 * costs->model.stored_sample_bytes;
+    return (RetentionPrice){bytes_per_ms * costs->model.disk_byte_second_price, 0};
+}

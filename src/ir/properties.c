@@ -1,0 +1,160 @@
+#include "ir/properties.h"
+
+/* These hold for a result when they hold for any input. */
+enum {
+    INHERITED_TRAITS = TRAIT_VARIES | TRAIT_UNKEEPABLE | TRAIT_RANKED | TRAIT_READS_TABLE |
+                       TRAIT_READS_NATIVE_HISTOGRAM
+};
+
+static TermId labels_pinned_by(Ir *ir, TermId predicate) {
+    VECTOR(TermId) labels = {0};
+    for (uint32_t i = 0; i < term_count(ir, predicate); i++) {
+        TermId test = term_child(ir, predicate, i);
+        if (term_of(ir, test)->function == FUNCTION_LABEL_EQUAL)
+            VECTOR_PUSH(&labels, term_child(ir, test, 0));
+    }
+    TermId set = labels.count ? ir_set(ir, labels.items, labels.count) : EMPTY_LIST;
+    VECTOR_FREE(&labels);
+    return set;
+}
+
+Properties properties_of_scan(Ir *ir, OperationId scan, SourceId source,
+                              const ResolvedSource *facts) {
+    const Operation *operation = operation_of(ir, scan);
+    return (Properties){
+        .source = source,
+        .fixed_labels = labels_pinned_by(ir, operation->predicate),
+        .shape = SHAPE_STREAM,
+        .sign = facts->value_sign,
+        .traits =
+            TRAIT_RAW_VALUES | (operation->flags & FLAG_TABLE ? TRAIT_READS_TABLE : 0) |
+            (facts->stated.type == SOURCE_NATIVE_HISTOGRAM ? TRAIT_READS_NATIVE_HISTOGRAM : 0),
+    };
+}
+
+bool properties_label_varies(const Ir *ir, const Properties *properties, TermId label) {
+    bool closed = properties->traits & TRAIT_CLOSED_LABELS;
+    return set_contains(ir, properties->labels, label) == closed &&
+           !set_contains(ir, properties->fixed_labels, label);
+}
+
+static void keep_labels(Ir *ir, Properties *result, Grouping grouping, TermId keys) {
+    bool closed = result->traits & TRAIT_CLOSED_LABELS;
+    if (grouping == GROUPING_BY) {
+        TermId others = set_difference(ir, keys, result->labels);
+        result->labels = closed ? set_difference(ir, keys, others) : others;
+        result->traits |= TRAIT_CLOSED_LABELS;
+    } else if (grouping == GROUPING_WITHOUT) {
+        result->labels =
+            closed ? set_difference(ir, result->labels, keys) : set_union(ir, result->labels, keys);
+    }
+}
+
+static void compute_labels(Ir *ir, Properties *result, TermId labels) {
+    result->labels = result->traits & TRAIT_CLOSED_LABELS
+                         ? set_union(ir, result->labels, labels)
+                         : set_difference(ir, result->labels, labels);
+    result->computed_labels = set_union(ir, result->computed_labels, labels);
+    result->fixed_labels = set_difference(ir, result->fixed_labels, labels);
+}
+
+/* The label that a string argument names. */
+static void compute_named_label(Ir *ir, Properties *result, TermId arguments, uint32_t position) {
+    TermId label = ir_column(ir, term_of(ir, term_child(ir, arguments, position))->symbol);
+    compute_labels(ir, result, ir_list(ir, &label, 1));
+}
+
+static Properties unknown_vector(void) {
+    return (Properties){.source = NO_ID(SourceId), .shape = SHAPE_VECTOR};
+}
+
+static Properties unlabelled(Shape shape) {
+    return (Properties){.source = NO_ID(SourceId), .shape = shape, .traits = TRAIT_CLOSED_LABELS};
+}
+
+static Properties derive_aggregate(Ir *ir, const Operation *operation, Properties result) {
+    result.shape = operation->kind == OPERATOR_WINDOW_CHAIN ? SHAPE_STREAM : SHAPE_VECTOR;
+    result.family = operation->family;
+    if (operation->function == FUNCTION_TOPK || operation->function == FUNCTION_BOTTOMK) {
+        result.traits |= TRAIT_RANKED;
+        return result;
+    }
+    keep_labels(ir, &result, operation->grouping, operation->keys);
+    if (operation->function == FUNCTION_COUNT_VALUES)
+        compute_named_label(ir, &result, operation->arguments, 0);
+    return result;
+}
+
+static Properties derive_join(Ir *ir, const Operation *operation, const Properties *inputs) {
+    if (operation->function == FUNCTION_OR) return unknown_vector();
+    Properties result = inputs[operation->flags & FLAG_GROUP_RIGHT ? 1 : 0];
+    if (operation->flags & (FLAG_GROUP_LEFT | FLAG_GROUP_RIGHT))
+        compute_labels(ir, &result, operation->extra_keys);
+    else if (!function_is_set_operator(operation->function))
+        keep_labels(ir, &result, operation->grouping, operation->keys);
+    return result;
+}
+
+static Properties derive_call(Ir *ir, const Operation *operation, Properties result) {
+    switch (operation->function) {
+    case FUNCTION_TIME:
+        result = unlabelled(SHAPE_SCALAR);
+        result.traits |= TRAIT_VARIES;
+        return result;
+    case FUNCTION_TIMESTAMP: result.traits |= TRAIT_VARIES; return result;
+    case FUNCTION_SCALAR: return unlabelled(SHAPE_SCALAR);
+    case FUNCTION_VECTOR: return unlabelled(SHAPE_VECTOR);
+    case FUNCTION_ABSENT:
+    case FUNCTION_ABSENT_OVER_TIME: return unknown_vector();
+    case FUNCTION_LABEL_REPLACE:
+    case FUNCTION_LABEL_JOIN:
+        compute_named_label(ir, &result, operation->arguments, 1);
+        return result;
+    default: return result;
+    }
+}
+
+static Properties derive_schema(Ir *ir, const Operation *operation, const Properties *inputs,
+                                uint32_t input_count) {
+    Properties result = input_count ? inputs[0] : unlabelled(SHAPE_SCALAR);
+    switch (operation->kind) {
+    case OPERATOR_TIME_RANGE:
+    case OPERATOR_SUBQUERY:
+        result.shape = operation->flags & FLAG_LATEST ? SHAPE_VECTOR : SHAPE_RANGE;
+        return result;
+    case OPERATOR_FILTER:
+        result.fixed_labels =
+            set_union(ir, result.fixed_labels, labels_pinned_by(ir, operation->predicate));
+        return result;
+    case OPERATOR_AGGREGATE:
+    case OPERATOR_SUMMARY_BUILD:
+    case OPERATOR_WINDOW_CHAIN:
+    case OPERATOR_SUMMARY_MERGE: return derive_aggregate(ir, operation, result);
+    case OPERATOR_JOIN: return derive_join(ir, operation, inputs);
+    case OPERATOR_CALL: return derive_call(ir, operation, result);
+    default: return result;
+    }
+}
+
+/* Streams are the same at all times; a range, a shift or a subquery ties one to the moment. */
+static uint8_t derive_timing(const Operation *operation, const Properties *inputs, uint8_t traits) {
+    if (operation->anchor || operation->offset_ms < 0) traits |= TRAIT_UNKEEPABLE;
+    if (operation->anchor == ANCHOR_TIME) return traits & ~TRAIT_VARIES;
+    bool over_anchor =
+        operation->kind == OPERATOR_TIME_RANGE && inputs[0].traits & TRAIT_UNKEEPABLE;
+    bool timed = operation->kind == OPERATOR_TIME_SHIFT || operation->kind == OPERATOR_SUBQUERY ||
+                 (operation->kind == OPERATOR_TIME_RANGE && !over_anchor) ||
+                 operation->function == FUNCTION_PREDICT_LINEAR;
+    return timed ? traits | TRAIT_VARIES : traits;
+}
+
+Properties properties_derive(Ir *ir, OperationId id, const Properties *inputs,
+                             uint32_t input_count) {
+    const Operation *operation = operation_of(ir, id);
+    Properties result = derive_schema(ir, operation, inputs, input_count);
+    result.sign = sign_derive(ir, operation, inputs, input_count);
+    for (uint32_t i = 0; i < input_count; i++) result.traits |= inputs[i].traits & INHERITED_TRAITS;
+    result.traits = derive_timing(operation, inputs, result.traits);
+    if (operation->function != FUNCTION_NONE) result.traits &= ~TRAIT_RAW_VALUES;
+    return result;
+}

@@ -1,0 +1,246 @@
+#include "memo/contract.h"
+
+#include <math.h>
+
+/* Products and quotients are bounded linearly, which needs the second operand this close. */
+#define OPERAND_VALIDITY 0.1
+
+static void carry_up_to(Contract *contract, uint32_t input, double factor, double largest_error) {
+    contract->carries[input] = true;
+    contract->factor[input] = factor;
+    contract->largest_error[input] = largest_error;
+}
+
+/* Past a relative error of 1 an estimate can change sign, and no order is kept. */
+static Contract carrying(bool holds, double factor, Metric metric) {
+    Contract contract = {0};
+    if (holds) carry_up_to(&contract, 0, factor, metric == METRIC_RELATIVE ? 1 : INFINITY);
+    return contract;
+}
+
+static Sign sign_of(const Memo *memo, GroupId group) { return memo->groups.sign[group.index]; }
+
+/* An operator between each row's value and a literal. Stream errors count as absolute here, since
+ * the stream stays the same. */
+static Contract literal_contract(const Memo *memo, const Operation *operation, GroupId input,
+                                 Metric metric) {
+    double literal;
+    bool value_first = operation_literal(&memo->ir, operation, 1, &literal);
+    if (!value_first && !operation_literal(&memo->ir, operation, 0, &literal)) return (Contract){0};
+    if (!isfinite(literal)) return (Contract){0};
+    bool relative = metric == METRIC_RELATIVE, rank = metric == METRIC_RANK;
+    Function function = operation->function;
+
+    if (function == FUNCTION_ADD || function == FUNCTION_SUBTRACT) {
+        Sign other = sign_of_number(function == FUNCTION_ADD ? literal : -literal);
+        bool increasing = function == FUNCTION_ADD || value_first;
+        bool one_sign = (sign_of(memo, input) | other) != SIGN_UNKNOWN;
+        return carrying(relative ? one_sign : !rank || increasing, 1, metric);
+    }
+    if (literal == 0) return (Contract){0};
+    if (function == FUNCTION_DIVIDE && !value_first) {
+        Contract contract = {0};
+        if (relative) carry_up_to(&contract, 0, 1 / (1 - OPERAND_VALIDITY), OPERAND_VALIDITY);
+        return contract;
+    }
+    double scale = fabs(function == FUNCTION_MULTIPLY ? literal : 1 / literal);
+    return carrying(isfinite(scale) && (!rank || literal > 0), relative || rank ? 1 : scale,
+                    metric);
+}
+
+static Contract project_contract(const Memo *memo, const Operation *operation,
+                                 Expression expression, Metric metric) {
+    if (expression.input_count != 1) return (Contract){0};
+    GroupId input = expression.inputs[0];
+    switch (operation->function) {
+    case FUNCTION_ABS:
+    case FUNCTION_NEGATE:
+    case FUNCTION_CLAMP:
+    case FUNCTION_CLAMP_MIN:
+    case FUNCTION_CLAMP_MAX: return carrying(metric != METRIC_RANK, 1, metric);
+    case FUNCTION_ADD:
+    case FUNCTION_SUBTRACT:
+    case FUNCTION_MULTIPLY:
+    case FUNCTION_DIVIDE: return literal_contract(memo, operation, input, metric);
+    /* A rank survives any strictly increasing function. */
+    case FUNCTION_EXP:
+    case FUNCTION_DEG:
+    case FUNCTION_RAD: return carrying(metric == METRIC_RANK, 1, metric);
+    case FUNCTION_SQRT:
+    case FUNCTION_LN:
+    case FUNCTION_LOG2:
+    case FUNCTION_LOG10:
+        return carrying(metric == METRIC_RANK && sign_is_non_negative(sign_of(memo, input)), 1,
+                        metric);
+    default: return (Contract){0};
+    }
+}
+
+/* Rank errors do not pass: at a gap in the data, a tiny one is any error in value. Nor do stream
+ * errors, since the values come from different streams. */
+static Contract reduction_contract(const Memo *memo, const Operation *operation, GroupId input,
+                                   Metric metric) {
+    const Family *family = family_of(operation->family);
+    if (family && family_is_sketch(family)) return (Contract){0};
+    Function function = family ? family->answers[0].function : operation->function;
+    if (function == FUNCTION_COUNT && operation->kind == OPERATOR_SUMMARY_MERGE)
+        function = FUNCTION_SUM;
+    bool absolute = metric == METRIC_ABSOLUTE, relative = metric == METRIC_RELATIVE;
+    bool averages = absolute || (relative && sign_of(memo, input) != SIGN_UNKNOWN);
+    double terms = memo->groups.value_bound[input.index], quantile;
+
+    Contract contract = {0};
+    switch (function) {
+    case FUNCTION_COUNT: carry_up_to(&contract, 0, 0, INFINITY); break;
+    case FUNCTION_MIN:
+    case FUNCTION_MAX: contract = carrying(absolute || relative, 1, metric); break;
+    case FUNCTION_AVG: contract = carrying(averages, 1, metric); break;
+    case FUNCTION_QUANTILE:
+        contract = carrying(averages && operation_literal(&memo->ir, operation, 0, &quantile) &&
+                                quantile >= 0 && quantile <= 1,
+                            1, metric);
+        break;
+    case FUNCTION_SUM:
+        contract =
+            absolute ? carrying(isfinite(terms), terms, metric) : carrying(averages, 1, metric);
+        break;
+    default: break;
+    }
+    contract.reduces = true;
+    return contract;
+}
+
+static Contract both_inputs(double left, double right, double largest_right, bool takes_largest) {
+    Contract contract = {.takes_largest = takes_largest};
+    carry_up_to(&contract, 0, left, INFINITY);
+    carry_up_to(&contract, 1, right, largest_right);
+    return contract;
+}
+
+static Contract join_contract(const Memo *memo, Function function, Expression expression,
+                              Metric metric) {
+    bool relative = metric == METRIC_RELATIVE;
+    Sign left = sign_of(memo, expression.inputs[0]), right = sign_of(memo, expression.inputs[1]);
+    const double quotient = 1 / (1 - OPERAND_VALIDITY);
+    if (function == FUNCTION_OR) return both_inputs(1, 1, INFINITY, true);
+    if (function_is_set_operator(function)) return both_inputs(1, 0, INFINITY, false);
+    if (function == FUNCTION_MULTIPLY && relative)
+        return both_inputs(1 + OPERAND_VALIDITY, 1, OPERAND_VALIDITY, false);
+    if (function == FUNCTION_DIVIDE && relative)
+        return both_inputs(quotient, quotient, OPERAND_VALIDITY, false);
+    if (function != FUNCTION_ADD && function != FUNCTION_SUBTRACT) return (Contract){0};
+    if (metric == METRIC_ABSOLUTE) return both_inputs(1, 1, INFINITY, false);
+    bool one_sign =
+        (left | (function == FUNCTION_ADD ? right : sign_negated(right))) != SIGN_UNKNOWN;
+    return relative && one_sign ? both_inputs(1, 1, INFINITY, true) : (Contract){0};
+}
+
+static bool keeps_values(const Ir *ir, const Operation *operation) {
+    switch (operation->kind) {
+    case OPERATOR_TIME_SHIFT:
+    case OPERATOR_TIME_RANGE:
+    case OPERATOR_SUMMARY_ESTIMATE: return true;
+    case OPERATOR_FILTER:
+        for (uint32_t i = 0; i < term_count(ir, operation->predicate); i++)
+            if (!function_is_label_test(
+                    term_of(ir, term_child(ir, operation->predicate, i))->function))
+                return false;
+        return true;
+    default:
+        return operation->function == FUNCTION_SORT || operation->function == FUNCTION_SORT_DESC ||
+               operation->function == FUNCTION_LABEL_REPLACE ||
+               operation->function == FUNCTION_LABEL_JOIN;
+    }
+}
+
+Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric) {
+    Expression expression = candidate_expression(memo, candidate);
+    const Operation *operation = operation_of(&memo->ir, expression.operation);
+    Contract contract = {0};
+    if (keeps_values(&memo->ir, operation)) {
+        for (uint32_t i = 0; i < expression.input_count; i++)
+            carry_up_to(&contract, i, 1, INFINITY);
+        return contract;
+    }
+    switch (operation->kind) {
+    case OPERATOR_PROJECT: return project_contract(memo, operation, expression, metric);
+    case OPERATOR_JOIN:
+        contract = join_contract(memo, operation->function, expression, metric);
+        break;
+    case OPERATOR_AGGREGATE:
+    case OPERATOR_SUMMARY_BUILD:
+    case OPERATOR_SUMMARY_MERGE:
+        contract = reduction_contract(memo, operation, expression.inputs[0], metric);
+        break;
+    default: break;
+    }
+    /* An estimated top-k may return other rows, which no operator across rows can allow for. */
+    for (uint32_t i = 0; i < expression.input_count; i++)
+        if (memo->groups.traits[expression.inputs[i].index] & TRAIT_RANKED)
+            contract.carries[i] = false;
+    return contract;
+}
+
+double stream_norm(const Memo *memo, GroupId state, const Answer *answer) {
+    if (!(memo->groups.traits[state.index] & TRAIT_RAW_VALUES)) return NAN;
+    const SourceFacts *facts =
+        &memo->sources.items[memo->groups.source[state.index].index].facts.stated;
+    if (answer->function == FUNCTION_COUNT) return NAN;
+    if (answer->metric == METRIC_STREAM_L1 && facts->has_l1_norm) return facts->l1_norm;
+    if (answer->metric == METRIC_STREAM_L2 && facts->has_l2_norm) return facts->l2_norm;
+    return NAN;
+}
+
+Accuracy accuracy_of_readout(const Memo *memo, CandidateId readout, Guarantee guarantee) {
+    GroupId state = candidate_input(memo, readout, 0);
+    const Answer *answer = candidate_answer(memo, readout);
+    double failure = guarantee.failure_probability;
+    Accuracy accuracy = {guarantee.error, failure, 0, candidate_level(memo, readout)->metric};
+    if (failure > 0)
+        accuracy.failure_in_all = fmin(1, failure * memo->groups.value_bound[state.index]);
+    if (answer->function == FUNCTION_TOPK) accuracy.failure_per_value = accuracy.failure_in_all;
+    if (accuracy.metric != answer->metric && isfinite(accuracy.error))
+        accuracy.error *= stream_norm(memo, state, answer);
+    return accuracy;
+}
+
+bool accuracy_through(const Memo *memo, CandidateId candidate, const Accuracy *inputs,
+                      Accuracy *output) {
+    uint32_t count = memo->candidates.input_count[candidate.index];
+    *output = (Accuracy){0};
+    for (uint32_t i = 0; i < count && !output->metric; i++) output->metric = inputs[i].metric;
+    if (!output->metric) return true;
+
+    Contract contract = contract_of(memo, candidate, output->metric);
+    for (uint32_t i = 0; i < count; i++) {
+        const Accuracy *input = &inputs[i];
+        if (!input->metric) continue;
+        if (input->metric != output->metric || !contract.carries[i] ||
+            !within_limit(input->error, contract.largest_error[i]))
+            return false;
+        if (contract.factor[i] == 0) continue;
+        double error = contract.factor[i] * input->error;
+        output->error = contract.takes_largest ? fmax(output->error, error) : output->error + error;
+        output->failure_per_value +=
+            contract.reduces ? input->failure_in_all : input->failure_per_value;
+        output->failure_in_all += input->failure_in_all;
+    }
+    output->failure_per_value = fmin(output->failure_per_value, 1);
+    output->failure_in_all = fmin(output->failure_in_all, 1);
+    return true;
+}
+
+double accuracy_failure(const Memo *memo, Accuracy accuracy, const Target *target, GroupId root) {
+    if (accuracy.failure_per_value == 0) return 0;
+    double covered = target_values_covered(target, memo->groups.value_bound[root.index]);
+    return fmin(accuracy.failure_in_all, accuracy.failure_per_value * covered);
+}
+
+bool accuracy_meets(const Memo *memo, Accuracy accuracy, const Target *target, GroupId root) {
+    if (!accuracy.metric) return true;
+    return target->error > 0 && target_metrics(target) & METRIC_BIT(accuracy.metric) &&
+           within_limit(accuracy.error, target->error) &&
+           (target->any_failure_probability ||
+            within_limit(accuracy_failure(memo, accuracy, target, root),
+                         target->failure_probability));
+}

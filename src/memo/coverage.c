@@ -1,0 +1,64 @@
+#include "memo/coverage.h"
+
+static bool is_per_series(const Memo *memo, GroupId group) {
+    const Operation *operation = group_operation(memo, group);
+    CandidateId definition = memo->groups.first_candidate[group.index];
+    return operation->kind == OPERATOR_TIME_RANGE || operation->kind == OPERATOR_TIME_SHIFT ||
+           (operation->kind == OPERATOR_AGGREGATE && operation->grouping == GROUPING_SERIES &&
+            memo->candidates.input_count[definition.index] == 1);
+}
+
+/* Functions drop the metric name, so a test on it could not be repeated above them. */
+static bool is_liftable(const Ir *ir, TermId test) {
+    Function function = term_of(ir, test)->function;
+    return (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL) &&
+           strcmp(term_text(ir, test_label(ir, test)), "__name__") != 0;
+}
+
+Coverage coverage_of(Memo *memo, GroupId group) {
+    Ir *ir = &memo->ir;
+    Hash definition = {0};
+    GroupId below = group;
+    for (; is_per_series(memo, below); below = group_input(memo, below, 0))
+        definition = hash_combine(definition, group_operation(memo, below)->hash);
+    /* Over several metrics, a wider selection can make series clash once their names are gone. */
+    const Operation *scan = group_operation(memo, below);
+    if (scan->kind != OPERATOR_SCAN || !scan->source.index)
+        return (Coverage){memo->groups.hash[group.index], EMPTY_LIST};
+
+    Hash source = symbol_hash(&ir->symbols, scan->source);
+    definition = HASH_WORDS(HASH_PARTS(definition), HASH_PARTS(source), scan->flags);
+    VECTOR(TermId) lifted = {0};
+    for (uint32_t i = 0; i < term_count(ir, scan->predicate); i++) {
+        TermId test = term_child(ir, scan->predicate, i);
+        if (is_liftable(ir, test))
+            VECTOR_PUSH(&lifted, test);
+        else
+            definition = hash_combine(definition, term_of(ir, test)->hash);
+    }
+    bool all = lifted.count == term_count(ir, scan->predicate);
+    Coverage coverage = {definition,
+                         all ? scan->predicate : ir_list(ir, lifted.items, lifted.count)};
+    VECTOR_FREE(&lifted);
+    return coverage;
+}
+
+/* A test follows from itself, and `l != "b"` follows from `l = "a"`. */
+static bool test_follows(const Ir *ir, TermId test, TermId selection) {
+    if (set_contains(ir, selection, test)) return true;
+    if (test_is_equality(ir, test)) return false;
+    for (uint32_t i = 0; i < term_count(ir, selection); i++) {
+        TermId other = term_child(ir, selection, i);
+        if (test_is_equality(ir, other) && SAME_ID(test_label(ir, other), test_label(ir, test)) &&
+            !SAME_ID(term_child(ir, other, 1), term_child(ir, test, 1)))
+            return true;
+    }
+    return false;
+}
+
+bool selection_implies(const Ir *ir, TermId narrow, TermId wide) {
+    if (SAME_ID(narrow, wide)) return true;
+    for (uint32_t i = 0; i < term_count(ir, wide); i++)
+        if (!test_follows(ir, term_child(ir, wide, i), narrow)) return false;
+    return true;
+}

@@ -1,0 +1,25 @@
+/* Coverage: which rows of a source went into a result, apart from what was done to them. */
+#pragma once
+
+#include "memo/memo.h"
+
+typedef struct {
+    /* Equal for results that do the same to each series, whichever series they select. */
+    Hash definition;
+    /* The tests that select those series: a set, each of which holds for all of a series or none.
+     */
+    TermId selection;
+} Coverage;
+
+/* Sees through ranges, shifts and per-series aggregates, down to a scan. Any other result is its
+ * own definition and selects everything. */
+Coverage coverage_of(Memo *memo, GroupId group);
+
+/* Whether every row that `narrow` selects, `wide` selects too. */
+bool selection_implies(const Ir *ir, TermId narrow, TermId wide);
+
+static inline TermId test_label(const Ir *ir, TermId test) { return term_child(ir, test, 0); }
+
+static inline bool test_is_equality(const Ir *ir, TermId test) {
+    return term_of(ir, test)->function == FUNCTION_LABEL_EQUAL;
+}

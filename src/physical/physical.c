@@ -1,0 +1,127 @@
+#include "physical/physical.h"
+
+static void prune(PhysicalTable *physical, CandidateId candidate, Alternative alternative,
+                  PruneReason reason) {
+    physical->usable[candidate.index] &= (AlternativeSet)~ALTERNATIVE_BIT(alternative);
+    physical->prune_reasons[candidate.index] |= (uint32_t)reason << 4 * alternative;
+}
+
+/* What does not depend on the evaluation time can run at ingestion, and so can its inputs. */
+static bool *find_ingestible_groups(const Memo *memo) {
+    bool *ingestible = ALLOCATE(bool, memo->groups.count);
+    for (uint32_t i = memo->order.count; i-- > 0;) {
+        GroupId group = memo->order.items[i];
+        ingestible[group.index] |= !(memo->groups.traits[group.index] & TRAIT_VARIES);
+        if (!ingestible[group.index]) continue;
+        FOR_EACH_CANDIDATE (candidate, memo, group)
+            FOR_EACH_INPUT (input, memo, candidate)
+                ingestible[memo->inputs.group[input.index].index] = true;
+    }
+    return ingestible;
+}
+
+static bool has_known_grid(const Memo *memo, GroupId group) {
+    for (uint32_t grid = memo->groups.first_grid[group.index]; grid != NO_INDEX;
+         grid = memo->grids.next[grid])
+        if (memo->grids.width_ms[grid] > 0) return true;
+    return false;
+}
+
+static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool ingestible) {
+    uint8_t traits = memo->groups.traits[group.index];
+    bool chain = group_operation(memo, group)->kind == OPERATOR_WINDOW_CHAIN;
+    AlternativeSet offered = ALTERNATIVE_BIT(AT_QUERY) | ALTERNATIVE_BIT(AT_QUERY_SHARED);
+    if (chain || (memo->groups.shape[group.index] != SHAPE_STREAM && !(traits & TRAIT_UNKEEPABLE) &&
+                  has_known_grid(memo, group)))
+        offered |= ALTERNATIVE_BIT(AT_QUERY_KEPT);
+
+    /* A counter's state needs its rows in order, which only time series promise by themselves. */
+    const Family *family = group_family(memo, group);
+    bool unordered = traits & TRAIT_READS_TABLE && !memo->workload->facts.has_out_of_order_bound;
+    if (!ingestible || (family && family->one_series_only && unordered)) return offered;
+    return offered | ALTERNATIVE_BIT(AT_INGESTION) |
+           (chain ? ALTERNATIVE_BIT(AT_INGESTION_KEPT) : 0);
+}
+
+static bool inputs_can_be_built(const Memo *memo, const AlternativeSet *buildable,
+                                CandidateId candidate, Alternative alternative) {
+    FOR_EACH_INPUT (input, memo, candidate) {
+        AlternativeSet producers = 0;
+        FOR_EACH_EDGE (edge, memo, input)
+            if (!memo->edges.verdict[edge.index])
+                producers |= buildable[memo->edges.offer[edge.index].index];
+        if (!(producers & alternatives_readable_by(alternative))) return false;
+    }
+    return true;
+}
+
+static void keep_buildable(const Memo *memo, PhysicalTable *physical) {
+    bool *ingestible = find_ingestible_groups(memo);
+    AlternativeSet *buildable = ALLOCATE(AlternativeSet, memo->offers.count);
+    for (uint32_t i = 0; i < memo->order.count; i++) {
+        GroupId group = memo->order.items[i];
+        AlternativeSet offered = offered_alternatives(memo, group, ingestible[group.index]);
+        FOR_EACH_CANDIDATE (candidate, memo, group) {
+            if (!candidate_is_alive(memo, candidate)) continue;
+            physical->usable[candidate.index] = offered;
+            PruneReason reason = NOT_PRUNED;
+            for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {
+                if (!(offered & ALTERNATIVE_BIT(alternative))) continue;
+                /* Nothing tells a shared query-time result from an unshared one. */
+                if (alternative != AT_QUERY_SHARED) {
+                    reason = physical_objection(memo, candidate, alternative);
+                    if (!reason && !inputs_can_be_built(memo, buildable, candidate, alternative))
+                        reason = PRUNED_NO_BUILDABLE_PRODUCER;
+                }
+                if (reason) prune(physical, candidate, alternative, reason);
+            }
+            buildable[memo->candidates.offer[candidate.index].index] |=
+                physical->usable[candidate.index];
+        }
+    }
+    free(buildable);
+    free(ingestible);
+}
+
+static void keep_reaching(const Memo *memo, PhysicalTable *physical) {
+    AlternativeSet *read = ALLOCATE(AlternativeSet, memo->offers.count);
+    for (uint32_t query = 0; query < memo->roots.count; query++)
+        if (HAS_ID(memo->roots.items[query]))
+            FOR_EACH_OFFER (offer, memo, memo->roots.items[query])
+                read[offer.index] = alternatives_readable_by(AT_QUERY);
+    for (uint32_t i = memo->order.count; i-- > 0;) {
+        FOR_EACH_CANDIDATE (candidate, memo, memo->order.items[i]) {
+            AlternativeSet wanted = read[memo->candidates.offer[candidate.index].index], reads = 0;
+            for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {
+                if (!(physical->usable[candidate.index] & ALTERNATIVE_BIT(alternative))) continue;
+                if (wanted & ALTERNATIVE_BIT(alternative))
+                    reads |= alternatives_readable_by(alternative);
+                else
+                    prune(physical, candidate, alternative, PRUNED_REACHES_NO_OUTPUT);
+            }
+            FOR_EACH_INPUT (input, memo, candidate)
+                FOR_EACH_EDGE (edge, memo, input)
+                    if (!memo->edges.verdict[edge.index])
+                        read[memo->edges.offer[edge.index].index] |= reads;
+        }
+    }
+    free(read);
+}
+
+PhysicalTable physical_expand(const Memo *memo) {
+    uint32_t count = memo->candidates.count;
+    PhysicalTable physical = {count, count, ALLOCATE(AlternativeSet, count),
+                              ALLOCATE(uint32_t, count)};
+    keep_buildable(memo, &physical);
+    keep_reaching(memo, &physical);
+    return physical;
+}
+
+const char *alternative_timing(Alternative alternative) {
+    return alternative_is_at_ingestion(alternative) ? "ingestion_time" : "query_time";
+}
+
+const char *alternative_lifetime(Alternative alternative) {
+    if (alternative_is_kept(alternative)) return "across_evaluations";
+    return alternative == AT_QUERY_SHARED ? "one_evaluation" : "none";
+}

@@ -1,0 +1,70 @@
+/* Stage 2: when each candidate may run, and how long its result may live.
+ *
+ * A candidate's physical alternatives are a bit set. A physical edge is a logical edge together
+ * with alternatives_readable_by, so none is stored. */
+#pragma once
+
+#include "memo/memo.h"
+
+typedef enum {
+    AT_QUERY,          /* for one reader */
+    AT_QUERY_SHARED,   /* for every reader in one evaluation */
+    AT_QUERY_KEPT,     /* across evaluations */
+    AT_INGESTION,      /* as rows arrive, and passed straight on */
+    AT_INGESTION_KEPT, /* as rows arrive, and kept */
+    ALTERNATIVE_COUNT
+} Alternative;
+
+typedef uint8_t AlternativeSet;
+#define ALTERNATIVE_BIT(alternative) ((AlternativeSet)(1U << (alternative)))
+
+typedef enum {
+    NOT_PRUNED,
+    PRUNED_COUNT_MIN_WEIGHTS,
+    PRUNED_NO_INGESTION_PIPELINE,
+    PRUNED_RAW_DATA_NOT_RETAINED,
+    PRUNED_RESULTS_NOT_RETAINED,
+    PRUNED_NO_BUILDABLE_PRODUCER,
+    PRUNED_REACHES_NO_OUTPUT,
+    PRUNED_SUMMARY_NOT_SUPPORTED,
+    PRUNED_COUNTER_SEMANTICS,
+    PRUNED_NOT_MERGEABLE,
+    PRUNED_EXCLUDED,
+} PruneReason;
+
+/* One row for each of the memo's candidates. */
+#define PHYSICAL_COLUMNS(COLUMN)                                                                   \
+    COLUMN(AlternativeSet, usable, U8)                                                             \
+    COLUMN(uint32_t, prune_reasons, U32) /* four bits for each alternative that was offered */
+
+DEFINE_TABLE(PhysicalTable, physical_table, PHYSICAL_COLUMNS)
+
+PhysicalTable physical_expand(const Memo *memo);
+
+static inline bool alternative_is_at_ingestion(Alternative alternative) {
+    return alternative == AT_INGESTION || alternative == AT_INGESTION_KEPT;
+}
+
+static inline bool alternative_is_kept(Alternative alternative) {
+    return alternative == AT_QUERY_KEPT || alternative == AT_INGESTION_KEPT;
+}
+
+/* A query reads its output as a query-time consumer does. */
+static inline AlternativeSet alternatives_readable_by(Alternative consumer) {
+    if (alternative_is_at_ingestion(consumer))
+        return ALTERNATIVE_BIT(AT_INGESTION) | ALTERNATIVE_BIT(AT_INGESTION_KEPT);
+    return (ALTERNATIVE_BIT(ALTERNATIVE_COUNT) - 1) & ~ALTERNATIVE_BIT(AT_INGESTION);
+}
+
+static inline PruneReason physical_prune_reason(const PhysicalTable *physical,
+                                                CandidateId candidate, Alternative alternative) {
+    return physical->prune_reasons[candidate.index] >> 4 * alternative & 0xF;
+}
+
+/* What the data or the deployment has against one alternative, whatever its neighbours do. */
+PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternative alternative);
+
+/* As plans and memos spell them. */
+const char *alternative_timing(Alternative alternative);
+const char *alternative_lifetime(Alternative alternative);
+const char *prune_reason_name(PruneReason reason);

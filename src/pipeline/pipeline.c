@@ -1,0 +1,145 @@
+#include "pipeline/planning.h"
+
+#include "base/clock.h"
+#include "pipeline/queries.h"
+#include "plan/memo_view.h"
+#include "rules/rules.h"
+
+static RuleOptions rule_options(const PlanOptions *options) {
+    return (RuleOptions){options->disabled_rules,
+                         .offers_everything = options->last_stage < STAGE_SELECT};
+}
+
+static void report_infeasible_queries(Planning *planning) {
+    for (uint32_t i = 0; i < planning->memo.roots.count; i++) {
+        if (!HAS_ID(planning->memo.roots.items[i]) ||
+            planning->model.result_of_query.items[i] != NO_INDEX)
+            continue;
+        Query *query = &planning->workload->queries.items[i];
+        Text cause = {0};
+        explain_infeasible(&planning->model, i, &cause);
+        give_up_on(planning->workload, query, QUERY_INFEASIBLE, query->origin, text_string(&cause));
+        text_free(&cause);
+    }
+}
+
+static void run_stage(Planning *planning, Stage stage) {
+    Memo *memo = &planning->memo;
+    const PlanOptions *options = &planning->options;
+    switch (stage) {
+    case STAGE_PARSE:
+        memo_init(memo, planning->workload, !options->ignore_guarantees);
+        add_queries(memo, planning->workload);
+        break;
+    case STAGE_PASS1: rules_pass1(memo, rule_options(options)); break;
+    case STAGE_PASS2: rules_pass2(memo, rule_options(options)); break;
+    case STAGE_PHYSICAL: planning->physical = physical_expand(memo); break;
+    default:
+        planning->costs =
+            costs_estimate(memo, cost_model(options->unit_costs ? COSTS_UNIT : COSTS_MEASURED,
+                                            &planning->workload->deployment));
+        model_build(&planning->model, memo, &planning->physical, &planning->costs);
+        report_infeasible_queries(planning);
+        planning->search = search_begin(&planning->model.graph, &options->search);
+    }
+}
+
+Planning *planning_begin(Workload *workload, const PlanOptions *options) {
+    Planning *planning = ALLOCATE(Planning, 1);
+    planning->workload = workload;
+    planning->options = *options;
+    for (Stage stage = STAGE_PARSE; stage <= options->last_stage; stage++) {
+        double start = clock_seconds();
+        run_stage(planning, stage);
+        planning->summary.seconds[stage] = clock_seconds() - start;
+    }
+    return planning;
+}
+
+Search *planning_search(Planning *planning) { return planning->search; }
+
+bool planning_finish(Planning *planning, Error *error) {
+    if (!planning->search) return true;
+    double start = clock_seconds();
+    Selection selection = search_finish(planning->search);
+    planning->search = NULL;
+    planning->plan = plan_extract(&planning->model, &selection);
+    free(selection.way_of_result);
+    planning->plan.baseline_cost = plan_baseline_cost(&planning->plan);
+    bool valid = plan_validate(&planning->plan, error);
+
+    planning->summary.milps = selection.milp_count;
+    planning->summary.milp_variables = selection.milp_variables;
+    planning->summary.milp_rows = selection.milp_rows;
+    planning->summary.seconds[STAGE_SELECT] += clock_seconds() - start;
+    return valid;
+}
+
+static void write_memo(const Planning *planning, Format format, Text *text) {
+    Stage stage = planning->options.last_stage;
+    MemoView view = {&planning->memo,
+                     stage_name(stage),
+                     stage >= STAGE_PASS1,
+                     stage >= STAGE_PASS2,
+                     stage >= STAGE_PHYSICAL ? &planning->physical : NULL,
+                     planning->options.verbose};
+    if (format == FORMAT_TEXT)
+        memo_write_text(&view, text);
+    else if (format == FORMAT_DOT)
+        memo_write_dot(&view, text);
+    else
+        memo_write_json(&view, format == FORMAT_JSON, text);
+}
+
+void planning_write(const Planning *planning, Format format, Text *text) {
+    if (planning->options.last_stage < STAGE_SELECT)
+        write_memo(planning, format, text);
+    else if (format == FORMAT_TEXT)
+        plan_write_text(&planning->plan, planning->options.verbose, text);
+    else if (format == FORMAT_DOT)
+        plan_write_dot(&planning->plan, text);
+    else
+        plan_write_json(&planning->plan, format == FORMAT_JSON, text);
+}
+
+void planning_write_milp(const Planning *planning, Text *text) {
+    model_write_textbook(&planning->model, text);
+}
+
+void planning_write_failure(const char *id, const char *reason, Text *text) {
+    plan_write_failure(id, reason, text);
+}
+
+void planning_visit_tables(const Planning *planning, ColumnVisitor visitor) {
+    memo_visit(&planning->memo, visitor);
+    physical_table_visit(&planning->physical, "physical", visitor);
+}
+
+PlanningSummary planning_summary(const Planning *planning) {
+    PlanningSummary summary = planning->summary;
+    summary.queries = planning->workload->queries.count;
+    for (uint32_t i = 0; i < summary.queries; i++)
+        summary.planned_queries += planning->workload->queries.items[i].status == QUERY_PLANNED;
+    summary.groups = planning->memo.groups.count;
+    summary.candidates = planning->memo.candidates.count;
+    summary.edges = planning->memo.edges.count;
+    for (uint32_t i = 0; i < planning->physical.count; i++)
+        summary.physical_candidates += (uint64_t)__builtin_popcount(planning->physical.usable[i]);
+    summary.results = planning->model.results.count;
+    summary.ways = planning->model.ways.count;
+    summary.optimal = planning->plan.optimal;
+    summary.cost = planning->plan.cost;
+    summary.baseline_cost = planning->plan.baseline_cost;
+    summary.lower_bound = planning->plan.lower_bound;
+    return summary;
+}
+
+void planning_free(Planning *planning) {
+    if (planning->search) free(search_finish(planning->search).way_of_result);
+    plan_free(&planning->plan);
+    model_free(&planning->model);
+    costs_free(&planning->costs);
+    physical_table_free(&planning->physical);
+    memo_free(&planning->memo);
+    free(planning);
+}

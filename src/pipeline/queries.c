@@ -1,0 +1,95 @@
+#include "pipeline/queries.h"
+
+#include "frontend/promql/promql.h"
+#include "input/input.h"
+
+void give_up_on(Workload *workload, Query *query, QueryStatus status, Position place,
+                const char *cause) {
+    Text reason = {0};
+    text_add_position(&reason, place);
+    text_add(&reason, ": ");
+    text_add_one_line(&reason, query->id);
+    text_format(&reason, ": %s", cause);
+    query->status = status;
+    query->reason = arena_string(&workload->arena, text_string(&reason));
+    text_free(&reason);
+}
+
+static bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+/* The line around the offset, cut to a terminal's width, with a caret under the spot. */
+static void show_spot(const char *query, size_t offset, Text *text) {
+    enum { BEFORE = 60, AFTER = 30 };
+    size_t start = offset, end = offset;
+    while (start > 0 && query[start - 1] != '\n' &&
+           (offset - start < BEFORE || !starts_character(query[start])))
+        start--;
+    while (query[end] && query[end] != '\n' &&
+           (end - offset < AFTER || !starts_character(query[end])))
+        end++;
+    int indent = start > 0 && query[start - 1] != '\n' ? 3 : 0;
+    text_format(text, "\n    %.*s", indent, "...");
+    for (size_t i = start; i < end; i++) {
+        text_add_char(text,
+                      (char)((unsigned char)query[i] < ' ' || query[i] == 0x7F ? ' ' : query[i]));
+        indent += i < offset && starts_character(query[i]);
+    }
+    text_format(text, "%s\n    %*s^", query[end] && query[end] != '\n' ? "..." : "", indent, "");
+}
+
+static GroupId add_query(Memo *memo, Workload *workload, Query *query, Arena *scratch) {
+    PromqlError error;
+    PromqlRequest request = {query->schedule.step_ms, query->schedule.span_ms};
+    Node *tree = promql_lower(&memo->ir, scratch, query->text, request, &error);
+    if (!tree) {
+        Text cause = {0};
+        text_add(&cause, error.message);
+        show_spot(query->text, error.offset, &cause);
+        give_up_on(workload, query, QUERY_UNREADABLE, input_locate(query, error.offset),
+                   text_string(&cause));
+        text_free(&cause);
+        return NO_ID(GroupId);
+    }
+    GroupId root = memo_add_tree(memo, tree);
+    if (!(memo->groups.traits[root.index] & TRAIT_READS_NATIVE_HISTOGRAM)) return root;
+    give_up_on(workload, query, QUERY_INFEASIBLE, query->origin,
+               "it reads a source whose metric_type is native_histogram, and only float samples "
+               "can be planned");
+    return NO_ID(GroupId);
+}
+
+static void warn_of_rates_over_gauges(const Memo *memo, Workload *workload) {
+    bool *warned = ALLOCATE(bool, memo->sources.count);
+    FOR_EACH_ID (GroupId, group, memo->groups.count) {
+        Function function = group_operation(memo, group)->function;
+        if ((function != FUNCTION_RATE && function != FUNCTION_INCREASE &&
+             function != FUNCTION_IRATE) ||
+            !(memo->groups.traits[group_input(memo, group, 0).index] & TRAIT_RAW_VALUES))
+            continue;
+        SourceId source = memo->groups.source[group.index];
+        if (memo->sources.items[source.index].facts.stated.type != SOURCE_GAUGE ||
+            warned[source.index])
+            continue;
+        warned[source.index] = true;
+        VECTOR_PUSH(
+            &workload->warnings,
+            arena_format(
+                &workload->arena,
+                "%s is stated to be a gauge, but %s takes each fall in it for a counter reset",
+                source_name(memo, source), function_name(function)));
+    }
+    free(warned);
+}
+
+void add_queries(Memo *memo, Workload *workload) {
+    Arena scratch = {0};
+    for (uint32_t i = 0; i < workload->queries.count; i++) {
+        Query *query = &workload->queries.items[i];
+        GroupId root = query->status == QUERY_PLANNED ? add_query(memo, workload, query, &scratch)
+                                                      : NO_ID(GroupId);
+        VECTOR_PUSH(&memo->roots, root);
+        arena_reset(&scratch);
+    }
+    arena_free(&scratch);
+    warn_of_rates_over_gauges(memo, workload);
+}

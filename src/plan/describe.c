@@ -1,0 +1,193 @@
+#include "plan/describe.h"
+
+#include "frontend/promql/promql.h"
+
+static void add_terms(const Ir *ir, TermId list, Text *text) {
+    text_add_char(text, '(');
+    for (uint32_t i = 0; i < term_count(ir, list); i++) {
+        if (i) text_add(text, ", ");
+        promql_print_term(ir, term_child(ir, list, i), text);
+    }
+    text_add_char(text, ')');
+}
+
+static void add_grouping(const Ir *ir, Grouping grouping, TermId keys, Text *text) {
+    text_add(text, grouping == GROUPING_SERIES ? " per series"
+                   : grouping == GROUPING_BY   ? " by "
+                                               : " without ");
+    if (grouping != GROUPING_SERIES) add_terms(ir, keys, text);
+}
+
+/* "CmsWithHeap by (job), ranking counts per series" */
+static void describe_states(const Ir *ir, const Operation *operation, Text *text) {
+    text_add(text, family_of(operation->family)->name);
+    add_grouping(ir, operation->grouping, operation->keys, text);
+    if (!operation->item_grouping) return;
+    text_add(text, operation->function == FUNCTION_COUNT ? ", ranking counts" : ", ranking sums");
+    add_grouping(ir, operation->item_grouping, operation->extra_keys, text);
+    text_add_char(text, ',');
+}
+
+void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
+    const Ir *ir = &memo->ir;
+    const Operation *operation = candidate_operation(memo, candidate);
+    Node node = {.operation = memo->candidates.operation[candidate.index],
+                 .input_count = memo->candidates.input_count[candidate.index]};
+    if (operation->family) {
+        describe_states(ir, operation, text);
+        text_add(text, operation->kind == OPERATOR_SUMMARY_MERGE ? " merged from $1" : " of $1");
+        if (operation->kind != OPERATOR_WINDOW_CHAIN) return;
+        text_add(text, " in windows of ");
+        text_add_duration(text, operation->step_ms);
+    } else if (operation->kind == OPERATOR_SUMMARY_ESTIMATE) {
+        text_add(text, function_name(operation->function));
+        if (term_count(ir, operation->arguments)) add_terms(ir, operation->arguments, text);
+        text_add(text, node.input_count == 1 ? " from $1" : " from $1 and $2");
+    } else {
+        promql_print(ir, &node, text);
+    }
+}
+
+static Node *tree_of(const Memo *memo, GroupId group, Arena *arena) {
+    Expression expression = candidate_expression(memo, memo->groups.first_candidate[group.index]);
+    Node *node = ARENA_NEW(arena, Node, 1);
+    *node = (Node){.operation = expression.operation, .input_count = expression.input_count};
+    for (uint32_t i = 0; i < expression.input_count; i++)
+        node->inputs[i] = tree_of(memo, expression.inputs[i], arena);
+    return node;
+}
+
+static void describe_state_group(const Memo *memo, GroupId group, Text *text) {
+    const Operation *operation = group_operation(memo, group);
+    if (operation->family) {
+        describe_states(&memo->ir, operation, text);
+        text_add(text, " of ");
+    }
+    describe_group(memo, group_input(memo, group, 0), text);
+    if (operation->kind == OPERATOR_WINDOW_CHAIN) {
+        text_add(text, " in windows of ");
+        text_add_duration(text, operation->step_ms);
+    } else if (!operation->family) {
+        text_add(text, ", then ");
+        describe_candidate(memo, memo->groups.first_candidate[group.index], text);
+    }
+}
+
+void describe_group(const Memo *memo, GroupId group, Text *text) {
+    if (group_family(memo, group)) {
+        describe_state_group(memo, group, text);
+        return;
+    }
+    Arena arena = {0};
+    promql_print(&memo->ir, tree_of(memo, group, &arena), text);
+    arena_free(&arena);
+}
+
+void describe_size(const Memo *memo, SummaryId summary, Text *text) {
+    const Family *family = family_of(memo->summaries.items[summary.index].family);
+    for (size_t i = 0; family && i < MAX_PARAMETERS && family->parameter_names[i]; i++)
+        text_format(text, " %s=%.12g", family->parameter_names[i],
+                    summary_parameters(memo, summary)->value[i]);
+}
+
+Name name_of(char letter, Hash hash) {
+    Name name = {{letter}};
+    for (int i = 0; i < 16; i++)
+        name.text[1 + i] = "0123456789abcdef"[hash.high >> (60 - 4 * i) & 0xF];
+    return name;
+}
+
+void put_labels(JsonWriter json, const char *key, const Ir *ir, TermId labels) {
+    json_begin_array(json, key);
+    for (uint32_t i = 0; i < term_count(ir, labels); i++)
+        json_put_string(json, NULL, term_text(ir, term_child(ir, labels, i)));
+    json_end_array(json);
+}
+
+static void put_anchor(JsonWriter json, const Operation *operation) {
+    json_put_integer(json, "offset_ms", operation->offset_ms);
+    if (operation->anchor == ANCHOR_TIME)
+        json_put_integer(json, "at_ms", operation->anchor_ms);
+    else if (operation->anchor)
+        json_put_string(json, "at", operation->anchor == ANCHOR_START ? "start" : "end");
+}
+
+static void put_settings(JsonWriter json, const Ir *ir, const Operation *operation) {
+    static const char *const groupings[] = {NULL, "by", "without", "series"};
+    switch (operation->kind) {
+    case OPERATOR_SCAN:
+        json_put_string(json, "source",
+                        operation->source.index ? symbol_text(&ir->symbols, operation->source)
+                                                : NULL);
+        break;
+    case OPERATOR_TIME_SHIFT: put_anchor(json, operation); break;
+    case OPERATOR_TIME_RANGE:
+        json_put_integer(json, "range_ms", operation->range_ms);
+        if (operation->flags & FLAG_LATEST) json_put_bool(json, "latest", true);
+        break;
+    case OPERATOR_SUBQUERY:
+        json_put_integer(json, "range_ms", operation->range_ms);
+        json_put_known_integer(json, "step_ms", operation->step_ms);
+        put_anchor(json, operation);
+        break;
+    case OPERATOR_WINDOW_CHAIN: json_put_integer(json, "window_ms", operation->step_ms); break;
+    default: break;
+    }
+    if (operation->function) json_put_string(json, "function", function_name(operation->function));
+    if (!operation->grouping) return;
+    json_put_string(json, "grouping", groupings[operation->grouping]);
+    put_labels(json, "keys", ir, operation->keys);
+}
+
+void put_operator(JsonWriter json, const Memo *memo, CandidateId candidate, SummaryId summary,
+                  Text *scratch) {
+    const Operation *operation = candidate_operation(memo, candidate);
+    json_put_string(json, "operator", operator_name(operation->kind));
+    text_clear(scratch);
+    describe_candidate(memo, candidate, scratch);
+    json_put_string(json, "expression", text_string(scratch));
+    put_settings(json, &memo->ir, operation);
+
+    const Family *family = candidate_family(memo, candidate);
+    if (!family) return;
+    json_begin_object(json, "summary");
+    json_put_string(json, "family", family->name);
+    for (size_t i = 0; summary.index && i < MAX_PARAMETERS && family->parameter_names[i]; i++)
+        json_put_number(json, family->parameter_names[i],
+                        summary_parameters(memo, summary)->value[i]);
+    json_end_object(json);
+}
+
+void put_accuracy(JsonWriter json, const char *key, Metric metric, double error,
+                  double failure_probability) {
+    json_begin_object(json, key);
+    json_put_string(json, "metric", metric_name(metric));
+    json_put_number(json, "error", error);
+    json_put_number(json, "failure_probability", failure_probability);
+    json_end_object(json);
+}
+
+void put_query(JsonWriter json, const Query *query, Text *scratch) {
+    json_put_string(json, "id", query->id);
+    text_clear(scratch);
+    text_add_position(scratch, (Position){query->origin.file, query->origin.line, 0});
+    json_put_string(json, "origin", text_string(scratch));
+    json_put_string(json, "text", query->text);
+    json_put_string(json, "status", query_status_name(query->status));
+    if (query->reason) json_put_string(json, "reason", query->reason);
+}
+
+void add_dot_string(Text *text, const char *string) {
+    text_add_char(text, '"');
+    for (; *string; string++) {
+        if (*string == '\n') {
+            text_add(text, "\\n");
+        } else if (*string == '&') {
+            text_add(text, "&amp;"); /* labels expand entities */
+        } else {
+            if (*string == '"' || *string == '\\') text_add_char(text, '\\');
+            text_add_char(text, *string);
+        }
+    }
+    text_add_char(text, '"');
+}

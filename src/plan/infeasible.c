@@ -1,0 +1,174 @@
+/* Why a query has no plan: first what stops it from running as written, and where that is the lack
+ * of raw data, what stops each state that could have stood in for it. */
+#include "plan/plan.h"
+
+#include "plan/describe.h"
+
+typedef struct {
+    Model *model;
+    const Memo *memo;
+    const Query *query;
+    Text *text;
+} Inquiry;
+
+static const char *objection_words(PruneReason reason) {
+    switch (reason) {
+    case PRUNED_COUNT_MIN_WEIGHTS:
+        return "needs values that are stated to be non_negative (column_signs)";
+    case PRUNED_NO_INGESTION_PIPELINE: return "needs data that is being ingested (arrival)";
+    case PRUNED_SUMMARY_NOT_SUPPORTED: return "is not in supported_summaries";
+    case PRUNED_COUNTER_SEMANTICS:
+        return "needs reset handling or extrapolation that counter_semantics denies";
+    case PRUNED_NOT_MERGEABLE: return "is listed in state_not_mergeable_across_windows";
+    default: return "is ruled out by excluded_candidates";
+    }
+}
+
+typedef enum { HAS_NOTHING, HAS_ESTIMATES, HAS_EXACT } Supply;
+
+static Supply supply_at(const Model *model, GroupId group, Place place) {
+    SiteId id = model_find_site(model, group, place, AT_QUERY);
+    if (!HAS_ID(id)) return HAS_NOTHING;
+    const Site *site = &model->sites.items[id.index];
+    for (uint32_t i = 0; i < site->result_count; i++)
+        if (model->results.items[site->first_result + i].detail == 0) return HAS_EXACT;
+    return site->result_count ? HAS_ESTIMATES : HAS_NOTHING;
+}
+
+/* The first objection on the way from a readout down to a kept chain. */
+static PruneReason objection_below(const Memo *memo, CandidateId readout) {
+    PruneReason reason = NOT_PRUNED;
+    Alternative alternative = AT_QUERY;
+    for (CandidateId at = readout; !reason;) {
+        OperatorKind kind = candidate_operation(memo, at)->kind;
+        alternative = kind == OPERATOR_WINDOW_CHAIN      ? AT_INGESTION_KEPT
+                      : alternative == AT_INGESTION_KEPT ? AT_INGESTION
+                                                         : alternative;
+        reason = physical_objection(memo, at, alternative);
+        if (kind == OPERATOR_SCAN || kind == OPERATOR_SUMMARY_BUILD) break;
+        at = memo->groups.last_candidate[candidate_input(memo, at, 0).index];
+    }
+    return reason;
+}
+
+static const char *readout_words(const Inquiry *inquiry, CandidateId readout) {
+    const Memo *memo = inquiry->memo;
+    PruneReason objection = objection_below(memo, readout);
+    if (objection) return objection_words(objection);
+    if (!candidate_reads_sketch(memo, readout)) return "has no chain, as that rule is switched off";
+
+    const Answer *answer = candidate_answer(memo, readout);
+    if (!answer->bound) return "has no sound error bound";
+    if (answer->lost_in_merge) return "loses its error bound when windows are merged";
+    if (answer->needs_one_sign &&
+        memo->groups.sign[candidate_input(memo, readout, 0).index] == SIGN_UNKNOWN)
+        return "needs values that are stated to be of one sign (column_signs)";
+    const Level *level = candidate_level(memo, readout);
+    if (!(target_metrics(&inquiry->query->target) & METRIC_BIT(level->metric)))
+        return "bounds another kind of error than the target's";
+    if (!(memo->groups.accepted_metrics[memo->candidates.group[readout.index].index] &
+          METRIC_BIT(level->metric)))
+        return "bounds a kind of error that the operators above it do not carry";
+    if (level->uncounted_query != NO_INDEX)
+        return "needs a series_count, to share out the failure probability";
+    return "cannot meet the target through the operators above it, at any size";
+}
+
+static bool could_be_sketched(Function function) {
+    const Family *family;
+    for (uint32_t number = 1; (family = family_of(number)); number++)
+        if (family_answer(family, function) && family_is_sketch(family)) return true;
+    return false;
+}
+
+static void explain_states(const Inquiry *inquiry, GroupId reader) {
+    const Memo *memo = inquiry->memo;
+    bool exact = memo->enforces_targets && inquiry->query->target.error == 0;
+    const Family *said = NULL;
+    FOR_EACH_CANDIDATE (candidate, memo, reader) {
+        if (candidate_operation(memo, candidate)->kind != OPERATOR_SUMMARY_ESTIMATE) continue;
+        const Family *family = candidate_family(memo, candidate);
+        /* Further levels of the same readouts follow the first of each family. */
+        if ((said && family_number(family) <= family_number(said)) ||
+            (exact && family_is_sketch(family)))
+            continue;
+        text_format(inquiry->text, "%s%s %s",
+                    said ? "; " : "no kept state can stand in: ", family->name,
+                    readout_words(inquiry, candidate));
+        said = family;
+    }
+    if (said) return;
+    bool needs_target = exact && could_be_sketched(group_operation(memo, reader)->function);
+    text_add(inquiry->text, needs_target ? "only a sketch could stand in, which an exact target "
+                                           "rules out (requirements.accuracy)"
+                                         : "no mergeable state can stand in for it");
+}
+
+/* What keeps any chain from serving this range, whatever it holds; or NULL. */
+static const char *chain_obstacle(const Inquiry *inquiry, Place scanned) {
+    const Context *context = context_of(&inquiry->model->contexts, scanned.context);
+    const Schedule *schedule = &inquiry->query->schedule;
+    if (scanned.window.latest_only)
+        return "an instant selector must see stale markers, which no window chain records";
+    if (!facts_are_ingesting(&inquiry->memo->workload->facts))
+        return "nothing can be built at ingestion, as the data is not arriving (arrival)";
+    if (schedule->unpredictable)
+        return "nothing can be built in advance, as the query is not predictable (predictability)";
+    if (context->notice_ms < place_reach_ms(&inquiry->model->contexts, scanned))
+        return context->notice_ms == schedule_notice_ms(schedule)
+                   ? "the query is known too late to build what it reads (known_at)"
+                   : "no kept window can serve an @ modifier";
+    if (context->newest_ms + scanned.window.newest_ms < 0)
+        return "no kept window can serve a negative offset";
+    if (context->grid_ms) return NULL;
+    return context->oldest_ms > context->span_ms
+               ? "no window can be aligned with a subquery that names no step"
+               : "no window can be aligned with a schedule whose phase is unknown (use "
+                 "fixed_interval_at)";
+}
+
+static void add_quoted_group(const Inquiry *inquiry, GroupId group) {
+    Text words = {0};
+    describe_group(inquiry->memo, group, &words);
+    text_add_char(inquiry->text, '`');
+    text_add(inquiry->text, text_string(&words));
+    text_add_char(inquiry->text, '`');
+    text_free(&words);
+}
+
+void explain_infeasible(Model *model, uint32_t number, Text *text) {
+    const Memo *memo = model->memo;
+    Inquiry inquiry = {model, memo, &memo->workload->queries.items[number], text};
+    GroupId group = memo->roots.items[number], reader = group;
+    Place place = place_of_query(&model->contexts, inquiry.query);
+    PruneReason objection;
+    for (;;) {
+        CandidateId written = memo->groups.first_candidate[group.index];
+        objection = physical_objection(memo, written, AT_QUERY);
+        if (objection) break;
+        /* An input with no result at all is a surer culprit than one with estimates only. */
+        place = place_of_inputs(&model->contexts, candidate_operation(memo, written), place);
+        GroupId worst = candidate_input(memo, written, 0);
+        FOR_EACH_INPUT (input, memo, written)
+            if (supply_at(model, memo->inputs.group[input.index], place) <
+                supply_at(model, worst, place))
+                worst = memo->inputs.group[input.index];
+        if (memo->groups.shape[group.index] == SHAPE_VECTOR) reader = group;
+        group = worst;
+    }
+    if (objection != PRUNED_RAW_DATA_NOT_RETAINED &&
+        group_operation(memo, group)->kind != OPERATOR_SCAN) {
+        add_quoted_group(&inquiry, group);
+        text_format(text, " %s", objection_words(objection));
+        return;
+    }
+    add_quoted_group(&inquiry, reader);
+    text_format(text, " needs raw data, but %s, and ",
+                objection == PRUNED_EXCLUDED ? "excluded_candidates rules out its scan"
+                                             : "raw_data_retained is false");
+    const char *obstacle = chain_obstacle(&inquiry, place);
+    if (obstacle)
+        text_add(text, obstacle);
+    else
+        explain_states(&inquiry, reader);
+}

@@ -1,0 +1,63 @@
+/* The selected plan. */
+#pragma once
+
+#include "select/model/model.h"
+#include "select/search/search.h"
+
+typedef struct {
+    Hash hash; /* of its content, its place and its inputs, so no unrelated query changes it */
+    Place place;
+    CandidateId candidate;
+    SummaryId summary; /* the size of the sketches that it makes or reads */
+    uint32_t inputs[MAX_INPUTS];
+    uint8_t alternative;
+    int64_t period_ms, retention_ms; /* where it is kept */
+    int64_t raw_retention_ms;        /* on the scan that reads furthest back in its source */
+    double claimed_failure;          /* at which a sketch readout's bound is taken */
+    double cost;
+} PlanNode;
+
+typedef struct {
+    const Memo *memo;
+    const Costs *costs;
+    Contexts *contexts;
+    VECTOR(PlanNode) nodes;    /* each after its inputs */
+    IndexVector node_of_query; /* NO_INDEX where it is not planned */
+    VECTOR(Accuracy) achieved; /* per query; set by plan_validate */
+    double cost, lower_bound, baseline_cost;
+    bool optimal;
+} Plan;
+
+/* The plan refers to the model's contexts, but needs nothing else of it. */
+Plan plan_extract(Model *model, const Selection *selection);
+void plan_free(Plan *plan);
+
+/* Its run, and all that it keeps. */
+double plan_node_cost(const Plan *plan, const PlanNode *node);
+
+/* Rechecks structure, capabilities, alignment, retention, accuracy and cost from the nodes alone,
+ * and records what each query achieves. */
+bool plan_validate(Plan *plan, Error *error);
+
+/* Every planned query alone, exactly, from raw data. */
+double plan_baseline_cost(const Plan *plan);
+
+/* Says which capability or target leaves a query without a plan. */
+void explain_infeasible(Model *model, uint32_t query, Text *text);
+
+void plan_write_json(const Plan *plan, bool indented, Text *text);
+void plan_write_failure(const char *id, const char *reason, Text *text);
+void plan_write_dot(const Plan *plan, Text *text);
+void plan_write_text(const Plan *plan, bool verbose, Text *text);
+
+static inline GroupId node_group(const Plan *plan, const PlanNode *node) {
+    return plan->memo->candidates.group[node->candidate.index];
+}
+
+static inline uint32_t node_input_count(const Plan *plan, const PlanNode *node) {
+    return plan->memo->candidates.input_count[node->candidate.index];
+}
+
+static inline const Operation *node_operation(const Plan *plan, const PlanNode *node) {
+    return candidate_operation(plan->memo, node->candidate);
+}

@@ -1,0 +1,124 @@
+#include "rules/edges.h"
+
+#include "kernels/kernels.h"
+
+static bool merging_matters(const Family *family) {
+    for (size_t i = 0; family && i < family->answer_count; i++)
+        if (family->answers[i].lost_in_merge) return true;
+    return false;
+}
+
+/* A filter counts too: it may pass merged states on. */
+static bool may_be_merged(const Memo *memo, CandidateId candidate) {
+    OperatorKind kind = candidate_operation(memo, candidate)->kind;
+    return kind == OPERATOR_SUMMARY_MERGE || kind == OPERATOR_FILTER;
+}
+
+/* Sketch offers are found again through the map; the others are few, and are searched. */
+static OfferId find_offer(Memo *memo, Map *sketch_offers, CandidateId candidate,
+                          bool keeps_merged_apart) {
+    OfferTable *offers = &memo->offers;
+    GroupId group = memo->candidates.group[candidate.index];
+    SummaryId summary = memo->candidates.summary[candidate.index];
+    uint8_t metric = candidate_level(memo, candidate)->metric;
+    bool merged = keeps_merged_apart && may_be_merged(memo, candidate);
+    uint32_t row = memo->groups.first_offer[group.index].index;
+    if (summary.index)
+        row = map_intern(sketch_offers, map_key(group.index, summary.index, merged, 0),
+                         offers->count);
+    else
+        while (row < offers->count && offers->metric[row] != metric) row++;
+    if (row == offers->count) {
+        offer_table_append(offers);
+        offers->group[row] = group;
+        offers->summary[row] = summary;
+        offers->metric[row] = metric;
+        offers->merged[row] = merged;
+    }
+    return (OfferId){row};
+}
+
+static void build_offers(Memo *memo, Map *sketch_offers) {
+    memo->offers.count = 0;
+    FOR_EACH_ID (GroupId, group, memo->groups.count) {
+        uint32_t first = memo->offers.count;
+        memo->groups.first_offer[group.index] = (OfferId){first};
+        bool keeps_merged_apart = merging_matters(group_family(memo, group));
+        FOR_EACH_CANDIDATE (candidate, memo, group)
+            memo->candidates.offer[candidate.index] =
+                find_offer(memo, sketch_offers, candidate, keeps_merged_apart);
+        memo->groups.offer_count[group.index] = memo->offers.count - first;
+    }
+}
+
+static void add_edge(Memo *memo, InputId input, uint32_t offer, uint32_t guarantee) {
+    uint32_t row = edge_table_append(&memo->edges);
+    memo->edges.offer[row] = (OfferId){offer};
+    memo->edges.input[row] = input;
+    memo->edges.guarantee[row] = guarantee;
+}
+
+static Hash guarantee_key(SummaryId summary, Function function, double failure) {
+    return (Hash){(uint64_t)summary.index << 8 | function, number_bits(failure)};
+}
+
+static uint32_t find_guarantee(Memo *memo, Map *known, CandidateId readout, SummaryId summary) {
+    GuaranteeTable *table = &memo->guarantees;
+    Function function = candidate_operation(memo, readout)->function;
+    double failure = candidate_level(memo, readout)->failure;
+    uint32_t row = map_intern(known, guarantee_key(summary, function, failure), table->count);
+    if (row == table->count) {
+        guarantee_table_append(table);
+        table->summary[row] = summary;
+        table->function[row] = function;
+        table->allowed_failure[row] = failure;
+    }
+    return row;
+}
+
+/* A candidate that passes sketches on reads only sketches of its own size. */
+static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees, InputId input) {
+    CandidateId consumer = memo->inputs.candidate[input.index];
+    GroupId group = memo->inputs.group[input.index];
+    SummaryId summary = memo->candidates.summary[consumer.index];
+    OperatorKind kind = candidate_operation(memo, consumer)->kind;
+    if (summary.index && kind != OPERATOR_SUMMARY_BUILD && kind != OPERATOR_WINDOW_CHAIN) {
+        for (uint32_t merged = 0; merged < 2; merged++) {
+            uint32_t offer =
+                map_find(sketch_offers, map_key(group.index, summary.index, merged, 0));
+            if (offer != NO_INDEX) add_edge(memo, input, offer, NO_INDEX);
+        }
+        return;
+    }
+    bool needs_guarantee = memo->enforces_targets && candidate_reads_sketch(memo, consumer);
+    FOR_EACH_OFFER (offer, memo, group)
+        add_edge(memo, input, offer.index,
+                 needs_guarantee
+                     ? find_guarantee(memo, guarantees, consumer, memo->offers.summary[offer.index])
+                     : NO_INDEX);
+}
+
+void build_edges(Memo *memo) {
+    Map sketch_offers = {0}, guarantees = {0};
+    build_offers(memo, &sketch_offers);
+
+    const GuaranteeTable *table = &memo->guarantees;
+    uint32_t evaluated = table->count;
+    for (uint32_t row = 0; row < evaluated; row++)
+        map_intern(
+            &guarantees,
+            guarantee_key(table->summary[row], table->function[row], table->allowed_failure[row]),
+            row);
+    memo->edges.count = 0;
+    FOR_EACH_ID (InputId, input, memo->inputs.count) {
+        uint32_t first = memo->edges.count;
+        connect_input(memo, &sketch_offers, &guarantees, input);
+        memo->inputs.first_edge[input.index] = (EdgeId){first};
+        memo->inputs.edge_count[input.index] = memo->edges.count - first;
+    }
+    map_free(&sketch_offers);
+    map_free(&guarantees);
+
+    kernel_guarantees(memo, evaluated);
+    kernel_edge_check(memo);
+}

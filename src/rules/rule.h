@@ -1,0 +1,54 @@
+/* What a rule is given, and the rules themselves. A new rule is a file and a row in rules.c. */
+#pragma once
+
+#include "memo/memo.h"
+
+typedef struct {
+    Memo *memo;
+    uint8_t rule;            /* the running rule's number, to mark what it adds */
+    uint32_t group_count;    /* when the step began: later groups are the rules' own */
+    const bool *approximate; /* Pass 1, per group: some query above it accepts an error */
+} RuleRun;
+
+void add_exact_states(const RuleRun *run);
+void add_sketches(const RuleRun *run);
+void add_fused_top_k(const RuleRun *run);
+void add_rollups(const RuleRun *run);
+void add_top_k_reuse(const RuleRun *run);
+void add_chains(const RuleRun *run);
+
+/* ---- Pieces that rules share; see states.c ---- */
+
+/* Whether the group is an aggregate whose parameter, if it has one, is a literal that a state can
+ * be read for. */
+bool is_summarisable(const Memo *memo, GroupId group);
+
+/* Every listed size of a family; none for an exact state. The caller frees the list. */
+SummaryList listed_summaries(Memo *memo, uint8_t family);
+
+/* The group of states that `build` makes from `input`, with a candidate for each listed size. */
+GroupId add_state(const RuleRun *run, Operation build, GroupId input);
+
+/* Lets an aggregate be read from states. */
+void add_readout(const RuleRun *run, GroupId aggregate, const GroupId *states, uint32_t count);
+
+/* The operation that merges states into those of `build`. */
+Operation merge_into(const Operation *build);
+
+/* Groups that a rule relates because they have the same key. */
+typedef struct {
+    GroupId group;
+    uint32_t cluster;
+    TermId selection;
+} Member;
+
+typedef struct {
+    VECTOR(Member) members;
+    Map cluster_by_key;
+} Clusters;
+
+void clusters_add(Clusters *clusters, Hash key, GroupId group, TermId selection);
+
+/* Calls `apply` for each cluster, in the order in which they were met, and frees them. */
+void clusters_apply(Clusters *clusters, const RuleRun *run,
+                    void (*apply)(const RuleRun *run, const Member *members, uint32_t count));

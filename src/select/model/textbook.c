@@ -1,0 +1,229 @@
+/* The selection MILP as a textbook would state it, in CPLEX LP format:
+ *
+ *   x_v      execution v runs
+ *   y_u_c_i  execution c reads input i from execution u
+ *   z_q_v    query q takes its output from v; only executions that meet its target have one
+ *   h_u r_s  how long u's results, and source s's raw data, are kept: a share of the longest need
+ *
+ *   (A) sum over u of y_u_c_i = x_c    (B) y_u_c_i <= x_u    (R) h_u >= need y_u_c_i
+ *   (C) sum over v of z_q_v = 1        (D) z_q_v <= x_v          r_s >= need x_v
+ *
+ * The graph has no cycle, so no row has to forbid one. */
+#include "select/model/model.h"
+
+#include <math.h>
+
+/* An execution that can supply a result, and what it must keep to do so. */
+typedef struct {
+    uint32_t way;
+    uint32_t rung; /* NO_INDEX if nothing */
+} Supplier;
+
+typedef struct {
+    const Model *model;
+    const ChoiceGraph *graph;
+    Text *text;
+    double scale;
+    bool *reachable;       /* per result */
+    uint32_t *seen, stamp; /* per result, for one search */
+    VECTOR(Supplier) suppliers;
+    Text binaries;
+    uint32_t terms; /* on the current line */
+} Writer;
+
+#define FOR_EACH_WAY(way, graph, result)                                                           \
+    for (uint32_t way = (graph)->first_way.items[result];                                          \
+         (way) < (graph)->first_way.items[(result) + 1]; (way)++)
+
+static uint32_t way_input(const ChoiceGraph *graph, uint32_t way, uint32_t position) {
+    return graph->inputs.items[graph->first_input.items[way] + position];
+}
+
+static uint32_t way_input_count(const ChoiceGraph *graph, uint32_t way) {
+    return graph->first_input.items[way + 1] - graph->first_input.items[way];
+}
+
+static bool is_execution(const Writer *writer, uint32_t way) {
+    return HAS_ID(writer->model->ways.items[way].candidate);
+}
+
+static Result result_at(const Writer *writer, uint32_t result) {
+    return writer->model->results.items[result];
+}
+
+/* The result at the foot of a kept rung's ladder. */
+static uint32_t kept_result(const Writer *writer, uint32_t rung) {
+    return way_input(writer->graph,
+                     writer->graph->first_way.items[rung - result_at(writer, rung).detail], 0);
+}
+
+/* A site's own ladders are met before those of wider sites, so each gets its least need. */
+static void find_suppliers(Writer *writer, uint32_t wanted) {
+    const ChoiceGraph *graph = writer->graph;
+    writer->suppliers.count = 0;
+    writer->stamp++;
+    IndexVector queue = {0};
+    VECTOR_PUSH(&queue, wanted);
+    for (uint32_t at = 0; at < queue.count; at++) {
+        uint32_t result = queue.items[at], rung = NO_INDEX;
+        if (result_at(writer, result).kind == RESULT_KEPT_RUNG) {
+            rung = result;
+            result = kept_result(writer, rung);
+        }
+        if (writer->seen[result] == writer->stamp) continue;
+        writer->seen[result] = writer->stamp;
+        FOR_EACH_WAY (way, graph, result) {
+            if (is_execution(writer, way))
+                VECTOR_PUSH(&writer->suppliers, (Supplier){way, rung});
+            else
+                VECTOR_PUSH(&queue, way_input(graph, way, 0));
+        }
+    }
+    VECTOR_FREE(&queue);
+}
+
+static double rung_cost(const Writer *writer, Result rung) {
+    return retention_cost(model_rung_price(writer->model, rung),
+                          model_rung_need_ms(writer->model, rung));
+}
+
+/* What the whole of the ladder with this rung costs. */
+static double ladder_cost(const Writer *writer, uint32_t rung) {
+    Result top = result_at(writer, rung);
+    uint32_t ladder =
+        top.kind == RESULT_RAW_RUNG ? top.owner : writer->model->sites.items[top.owner].ladder;
+    top.detail = writer->model->ladders.items[ladder].needs_ms.count - 1;
+    return rung_cost(writer, top);
+}
+
+/* Solvers' tolerances are absolute, so the objective is scaled until a plan costs thousands. The
+ * cheapest chain of ways to any one query is a lower bound on that. */
+static double find_scale(const ChoiceGraph *graph) {
+    double *least = ALLOCATE(double, choice_graph_result_count(graph)), bound = 0;
+    for (uint32_t result = 0; result < choice_graph_result_count(graph); result++) {
+        least[result] = INFINITY;
+        FOR_EACH_WAY (way, graph, result) {
+            double dearest_input = 0;
+            for (uint32_t i = 0; i < way_input_count(graph, way); i++)
+                dearest_input = fmax(dearest_input, least[way_input(graph, way, i)]);
+            least[result] = fmin(least[result], graph->cost.items[way] + dearest_input);
+        }
+    }
+    for (uint32_t i = 0; i < graph->required.count; i++)
+        bound = fmax(bound, least[graph->required.items[i]]);
+    free(least);
+    return bound > 1e-280 ? pow(10, 4 - floor(log10(bound))) : 1;
+}
+
+static void mark_reachable(Writer *writer) {
+    const ChoiceGraph *graph = writer->graph;
+    for (uint32_t i = 0; i < graph->required.count; i++)
+        writer->reachable[graph->required.items[i]] = true;
+    for (uint32_t result = choice_graph_result_count(graph); result-- > 0;)
+        if (writer->reachable[result])
+            FOR_EACH_WAY (way, graph, result)
+                for (uint32_t i = 0; i < way_input_count(graph, way); i++)
+                    writer->reachable[way_input(graph, way, i)] = true;
+}
+
+/* Readers of the format limit the length of a line. */
+static void begin_term(Writer *writer) {
+    text_add(writer->text, ++writer->terms % 4 ? " + " : "\n  + ");
+}
+
+static void write_cost(Writer *writer, double cost, char variable, uint32_t number) {
+    begin_term(writer);
+    text_format(writer->text, "%.17g %c_%u", cost * writer->scale, variable, number);
+}
+
+static void write_objective(Writer *writer) {
+    const ChoiceGraph *graph = writer->graph;
+    text_format(writer->text, "\\ scale %.17g\nMinimize\n cost:", writer->scale);
+    for (uint32_t result = 0; result < choice_graph_result_count(graph); result++) {
+        Result about = result_at(writer, result);
+        if (!writer->reachable[result]) continue;
+        if (about.kind == RESULT_RAW_RUNG && about.detail == 0)
+            write_cost(writer, ladder_cost(writer, result), 'r', about.owner);
+        if (about.kind == RESULT_KEPT_RUNG && about.detail == 0)
+            FOR_EACH_WAY (way, graph, kept_result(writer, result))
+                write_cost(writer, ladder_cost(writer, result), 'h', way);
+        FOR_EACH_WAY (way, graph, result)
+            if (is_execution(writer, way)) write_cost(writer, graph->cost.items[way], 'x', way);
+    }
+    if (!graph->required.count) text_add(writer->text, " 0 nothing");
+    text_add(writer->text, "\nSubject To\n");
+    if (!graph->required.count) text_add(writer->text, " nothing = 0\n");
+}
+
+static void write_retention(Writer *writer, char variable, uint32_t number, uint32_t rung,
+                            const char *reader) {
+    double cost = rung_cost(writer, result_at(writer, rung));
+    if (cost > 0)
+        text_format(writer->text, " %c_%u - %.17g %s >= 0\n", variable, number,
+                    cost / ladder_cost(writer, rung), reader);
+}
+
+/* The rows for one thing that is read: `prefix`u`suffix` names its edge from u. */
+static void write_reads(Writer *writer, uint32_t result, const char *prefix, const char *suffix,
+                        const char *total) {
+    find_suppliers(writer, result);
+    for (uint32_t i = 0; i < writer->suppliers.count; i++) {
+        begin_term(writer);
+        text_format(writer->text, "%s%u%s", prefix, writer->suppliers.items[i].way, suffix);
+    }
+    text_format(writer->text, " %s\n", total);
+    for (uint32_t i = 0; i < writer->suppliers.count; i++) {
+        Supplier supplier = writer->suppliers.items[i];
+        char edge[64];
+        snprintf(edge, sizeof edge, "%s%u%s", prefix, supplier.way, suffix);
+        text_format(writer->text, " %s - x_%u <= 0\n", edge, supplier.way);
+        text_format(&writer->binaries, " %s\n", edge);
+        if (supplier.rung != NO_INDEX)
+            write_retention(writer, 'h', supplier.way, supplier.rung, edge);
+    }
+}
+
+static void write_execution(Writer *writer, uint32_t way) {
+    char name[16], suffix[32], total[32];
+    snprintf(name, sizeof name, "x_%u", way);
+    snprintf(total, sizeof total, "- %s = 0", name);
+    text_format(&writer->binaries, " %s\n", name);
+    for (uint32_t i = 0; i < way_input_count(writer->graph, way); i++) {
+        uint32_t input = way_input(writer->graph, way, i);
+        snprintf(suffix, sizeof suffix, "_%u_%u", way, i);
+        if (result_at(writer, input).kind == RESULT_RAW_RUNG)
+            write_retention(writer, 'r', result_at(writer, input).owner, input, name);
+        else
+            write_reads(writer, input, "y_", suffix, total);
+    }
+}
+
+void model_write_textbook(const Model *model, Text *text) {
+    const ChoiceGraph *graph = &model->graph;
+    uint32_t result_count = choice_graph_result_count(graph);
+    Writer writer = {.model = model,
+                     .graph = graph,
+                     .text = text,
+                     .scale = find_scale(graph),
+                     .reachable = ALLOCATE(bool, result_count),
+                     .seen = ALLOCATE(uint32_t, result_count)};
+    mark_reachable(&writer);
+    write_objective(&writer);
+    for (uint32_t result = 0; result < result_count; result++)
+        FOR_EACH_WAY (way, graph, result)
+            if (writer.reachable[result] && is_execution(&writer, way))
+                write_execution(&writer, way);
+    for (uint32_t query = 0; query < model->result_of_query.count; query++) {
+        char prefix[16];
+        snprintf(prefix, sizeof prefix, "z_%u_", query + 1);
+        if (model->result_of_query.items[query] != NO_INDEX)
+            write_reads(&writer, model->result_of_query.items[query], prefix, "", "= 1");
+    }
+    if (writer.binaries.length) text_add(text, "Binary\n");
+    text_add(text, text_string(&writer.binaries));
+    text_add(text, "End\n");
+    text_free(&writer.binaries);
+    VECTOR_FREE(&writer.suppliers);
+    free(writer.reachable);
+    free(writer.seen);
+}

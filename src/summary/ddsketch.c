@@ -1,0 +1,43 @@
+/* DDSketch: quantiles with a relative error, from buckets whose bounds grow geometrically. */
+#include "base/check.h"
+#include "summary/family.h"
+
+#include <math.h>
+
+static const double alphas[] = {0.1, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001};
+
+static Parameters listed(uint32_t position) { return (Parameters){{alphas[position]}}; }
+
+static Guarantee relative_bound(const Parameters *parameters, double failure_probability) {
+    (void)failure_probability;
+    return (Guarantee){parameters->value[0], 0};
+}
+
+static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
+    /* The unit model's store keeps twice its span and some spare; the measured one is trimmed. */
+    static const struct {
+        double bucket_bytes, spare_buckets;
+        bool trimmed;
+    } stores[] = {[COSTS_UNIT] = {16, 126, false}, [COSTS_MEASURED] = {8, 1, true}};
+    double alpha = parameters->value[0];
+    double span = floor(log(contents.magnitude_ratio) / log((1 + alpha) / (1 - alpha))) + 1;
+    /* n values spread evenly over the decades cover (n - 1) / (n + 1) of them. */
+    if (stores[preset].trimmed) span *= fmax(contents.rows - 1, 0) / (contents.rows + 1);
+    double buckets = (span + stores[preset].spare_buckets) * (contents.both_signs ? 2 : 1);
+    if (contents.rows <= 1) buckets = fmin(buckets, 64);
+    return (StateLayout){.bytes = 144 + stores[preset].bucket_bytes * buckets, .probes = 1};
+}
+
+/* Quantiles interpolate between neighbours, and across zero that loses any relative bound. */
+const Family ddsketch_family = {
+    "DDSketch",
+    ANSWERS({FUNCTION_QUANTILE, "Quantile", METRIC_RELATIVE, .bound = relative_bound,
+             .certain = true, .needs_one_sign = true}),
+    .parameter_names = {"alpha"},
+    .listed_count = COUNT_OF(alphas),
+    .listed = listed,
+    .grows_with_magnitudes = true,
+    .layout = layout,
+    .rates = {[COSTS_UNIT] = {UNIT_RATES},
+              [COSTS_MEASURED] = {.update = 210, .merge = 2500, .merged = 1100, .readout = 1000}},
+};

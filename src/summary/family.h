@@ -1,0 +1,103 @@
+/* One descriptor per family of states. Rules, kernels, costs and writers all read these, so a new
+ * family is one descriptor and one line in families.c. */
+#pragma once
+
+#include "ir/function.h"
+#include "workload/accuracy.h"
+
+#include <stddef.h>
+
+enum { MAX_PARAMETERS = 4 };
+
+/* In the order of the family's parameter_names. */
+typedef struct {
+    double value[MAX_PARAMETERS];
+} Parameters;
+
+/* The error is exceeded with at most this probability. An infinite error promises nothing. */
+typedef struct {
+    double error, failure_probability;
+} Guarantee;
+
+/* The failure probability that bounds are stated at when a query sets no limit. */
+#define USUAL_FAILURE_PROBABILITY 0.01
+
+/* An aggregate that can be read from a family's states. */
+typedef struct {
+    Function function;
+    const char *readout; /* its name in deployment capabilities */
+    Metric metric;       /* METRIC_NONE for an exact state */
+    /* NULL where no sound bound is known, so that no target can use the answer. */
+    Guarantee (*bound)(const Parameters *parameters, double failure_probability);
+    bool certain;        /* the bound cannot fail */
+    bool needs_one_sign; /* the bound holds only if no two values have opposite signs */
+    bool lost_in_merge;  /* the bound does not hold for a merged state */
+    bool counts_rows;    /* the state adds 1 for each row, not its value */
+} Answer;
+
+typedef enum { COSTS_MEASURED, COSTS_UNIT, COST_PRESET_COUNT } CostPreset;
+
+/* What goes into one state. Estimates, for costs only. */
+typedef struct {
+    double rows, distinct_items;
+    double magnitude_ratio; /* of the greatest value to the least */
+    bool both_signs;
+} StateContents;
+
+/* What one state then looks like. */
+typedef struct {
+    double bytes;
+    double probes;  /* places that one update touches */
+    double cells;   /* places that a merge touches */
+    double entries; /* items kept by name, which updates search */
+} StateLayout;
+
+/* CPU operations, as multiples of the layout's figures. */
+typedef struct {
+    double update, update_per_probe, update_per_entry, update_per_entry_probe;
+    double create_per_cell;
+    double merge, merge_per_cell, merge_per_entry_probe; /* for each state merged in */
+    double merged, merged_per_cell;                      /* for each state that comes out */
+    double readout, readout_per_cell, readout_per_entry_probe;
+} StateRates;
+
+#define UNIT_RATES .update_per_probe = 1, .merge = 1, .readout = 1
+
+typedef struct {
+    const char *name;
+    const Answer *answers;
+    size_t answer_count;
+
+    /* A sketch has a list of sizes, weakest first. An exact state has none. */
+    const char *parameter_names[MAX_PARAMETERS];
+    uint32_t listed_count;
+    Parameters (*listed)(uint32_t position);
+    double (*heap_size)(const Parameters *parameters); /* only where top-k is answered */
+
+    bool one_series_only; /* merges consecutive windows of a series, and nothing else */
+    bool needs_non_negative_weights;
+    bool grows_with_magnitudes;
+
+    StateLayout (*layout)(const Parameters *parameters, StateContents contents, CostPreset preset);
+    StateRates rates[COST_PRESET_COUNT];
+} Family;
+
+#define ANSWERS(...)                                                                               \
+    .answers = (const Answer[]){__VA_ARGS__},                                                      \
+    .answer_count = sizeof((const Answer[]){__VA_ARGS__}) / sizeof(Answer)
+
+/* Families are numbered from 1. NULL past the last. */
+const Family *family_of(uint32_t number);
+uint8_t family_number(const Family *family);
+
+/* NULL if the family cannot answer it. */
+const Answer *family_answer(const Family *family, Function function);
+
+static inline bool family_is_sketch(const Family *family) { return family->listed_count > 0; }
+
+/* The best bound that fails at most that often; 1 or more stands for no limit. */
+Guarantee answer_guarantee(const Answer *answer, const Parameters *parameters,
+                           double failure_probability);
+
+/* An average is read from these two. */
+extern const Family sum_family, count_family;
