@@ -63,7 +63,7 @@ add_folder(search src/select/search base ${GLPK_LIBRARY} OpenMP::OpenMP_C)
 add_folder(model src/select/model search physical cost)
 add_folder(plan src/plan model rules frontend)
 add_folder(pipeline src/pipeline plan input)
-add_folder(store src/store base hdf5::hdf5)
+add_folder(store src/store base HDF5::HDF5 ${HDF5_C_LIBRARIES})
 add_folder(cluster src/cluster pipeline store MPI::MPI_C)
 
 file(GLOB drivers CONFIGURE_DEPENDS drivers/*.c)
