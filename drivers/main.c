@@ -3,7 +3,13 @@
 
 #include <signal.h>
 
-static const Command *const commands[] = {&plan_command};
+static const Command *const commands[] = {&plan_command, &run_command};
+
+/* By default idle OpenMP threads spin, which delays the first region by milliseconds and starves
+ * ranks that share cores. libgomp reads this in its own constructor, so main would be too late. */
+__attribute__((constructor(101))) static void let_idle_threads_sleep(void) {
+    setenv("OMP_WAIT_POLICY", "passive", 0);
+}
 
 static void write_overview(Text *text) {
     text_add(text, "Usage: sketchplan COMMAND [ARGUMENT]...\n\n"

@@ -145,7 +145,7 @@ static bool apply(OptionId id, const char *value, Settings *settings, Error *err
     case OPTION_SOLVE_ON: settings->solve_on_owner = choice; break;
     case OPTION_CAPABILITIES: settings->capabilities_path = value; break;
     case OPTION_COST_INPUTS: settings->cost_inputs_path = value; break;
-    case OPTION_TABLE: return input_check_table(value, error);
+    case OPTION_TABLE: settings->has_tables = true; return input_check_table(value, error);
     case OPTION_COST_MODEL: plan->unit_costs = choice; break;
     case OPTION_IGNORE_GUARANTEES: plan->ignore_guarantees = true; break;
     case OPTION_RULES: plan->original_rules = choice; break;

@@ -25,7 +25,7 @@ static bool read_inputs(PlanJob *job, Settings *settings, Error *error) {
     TRY(settings_check_output(settings, settings->statistics_path, error));
     TRY(settings_read_deployment(settings, error));
     TRY(input_read_workload(settings->inputs.items, settings->inputs.count, &job->workload, error));
-    return input_apply_deployment(&job->workload, &settings->deployment, error);
+    return settings_apply(settings, &job->workload, error);
 }
 
 static bool open_outputs(OutputFile *outputs, const Settings *settings, Error *error) {

@@ -13,6 +13,11 @@ bool settings_read_deployment(Settings *settings, Error *error) {
     return true;
 }
 
+bool settings_apply(const Settings *settings, Workload *workload, Error *error) {
+    if (settings->has_tables) input_warn_of_tables(workload);
+    return input_apply_deployment(workload, &settings->deployment, error);
+}
+
 bool settings_check_output(const Settings *settings, const char *output, Error *error) {
     if (!output) return true;
     for (uint32_t i = 0; i < settings->inputs.count; i++)

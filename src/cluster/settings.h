@@ -8,7 +8,7 @@ typedef struct {
     StringVector disabled; /* the names behind the bits in `plan` */
     StringVector inputs;   /* workload files and folders, or one corpus */
     Format format;
-    bool solve_on_owner;
+    bool solve_on_owner, has_tables;
 
     /* NULL if not given. */
     const char *capabilities_path, *cost_inputs_path;
@@ -20,6 +20,9 @@ typedef struct {
 } Settings;
 
 bool settings_read_deployment(Settings *settings, Error *error);
+
+/* Lets the command line override what came with the workload. */
+bool settings_apply(const Settings *settings, Workload *workload, Error *error);
 
 /* Fails if writing `output`, which may be NULL, would overwrite something named as an input. */
 bool settings_check_output(const Settings *settings, const char *output, Error *error);

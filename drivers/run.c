@@ -1,0 +1,85 @@
+#include "drivers/command.h"
+
+#include "cluster/run.h"
+
+#include <inttypes.h>
+
+static const double seconds_per_month = 730 * 3600.0;
+
+static bool check_usage(const Settings *settings, Error *error) {
+    if (settings->inputs.count != 1)
+        return fail(error, "run needs one corpus: a manifest, a folder or a JSON Lines file");
+    if (!settings->out_path) return fail(error, "run needs --out DIR");
+    if (settings->milp_path && !settings->only_id)
+        return fail(error, "--write-milp writes one workload's model, so it needs --only ID");
+    return true;
+}
+
+/* Adds "3 failed" to the list on the current line, unless the count is 0. */
+static void add_count(Text *text, uint64_t count, const char *name) {
+    bool first = text->bytes[text->length - 1] == ' ';
+    if (count) text_format(text, "%s%" PRIu64 " %s", first ? "" : ", ", count, name);
+}
+
+static void add_dollars(Text *text, double per_second) {
+    double dollars = per_second * seconds_per_month;
+    text_format(text, dollars >= 0.1 || dollars == 0 ? "$%.2f" : "$%.2g", dollars);
+}
+
+static void add_cost(Text *text, const Totals *totals) {
+    text_add(text, "\nCost       ");
+    add_dollars(text, totals->cost);
+    text_add(text, " a month, against a baseline of ");
+    add_dollars(text, totals->baseline_cost);
+    if (totals->cost > 0 && totals->baseline_cost >= 1.05 * totals->cost)
+        text_format(text, " (%.1f times cheaper)", totals->baseline_cost / totals->cost);
+}
+
+static void add_summary(Text *text, const RunResult *result, int ranks, const char *folder) {
+    const Totals *totals = &result->totals;
+    text_add(text, "Workloads  ");
+    for (WorkloadStatus status = 0; status < WORKLOAD_STATUS_COUNT; status++)
+        add_count(text, totals->workloads[status], workload_status_name(status));
+    if (totals_workload_count(totals) > totals->workloads[WORKLOAD_FAILED]) {
+        text_add(text, "\nQueries    ");
+        for (QueryStatus status = 0; status <= QUERY_SKIPPED; status++)
+            add_count(text, totals->queries[status], query_status_name(status));
+        add_count(text, totals->unread_files, "file(s) unread");
+    }
+    if (totals->workloads[WORKLOAD_OPTIMAL] || totals->workloads[WORKLOAD_FEASIBLE])
+        add_cost(text, totals);
+    text_format(text, "\nTime       %.3f s on %d rank%s of %d thread%s\n", result->seconds, ranks,
+                ranks == 1 ? "" : "s", result->threads, result->threads == 1 ? "" : "s");
+    text_format(text, "Output     %s (plans.jsonl, summary.csv, run.h5, stats.json)\n", folder);
+}
+
+/* The launcher passes on rank 0's status. Were another rank to fail too, it would only race to
+ * kill rank 0. */
+static ExitStatus execute(Settings *settings) {
+    Network *network = network_open();
+    RunResult result;
+    Error error = {0};
+    bool done = run_corpus(network, settings, &result, &error);
+    ExitStatus status = STATUS_DONE;
+    if (network_rank(network) == 0 && !done) {
+        status = command_fail(&error);
+    } else if (network_rank(network) == 0) {
+        Text summary = {0};
+        add_summary(&summary, &result, network_rank_count(network), settings->out_path);
+        status = command_print(&summary,
+                               totals_complete(&result.totals) ? STATUS_DONE : STATUS_INCOMPLETE);
+    }
+    network_close(network);
+    return status;
+}
+
+const Command run_command = {
+    .name = "run",
+    .arguments = "CORPUS --out DIR",
+    .purpose = "Plan each workload of a corpus: a manifest, a folder or a JSON Lines file.",
+    .example = "mpirun -n 4 --bind-to none sketchplan run corpus --out out",
+    .bit = COMMAND_RUN,
+    .uses_all_ranks = true,
+    .check_usage = check_usage,
+    .execute = execute,
+};

@@ -1,0 +1,64 @@
+/* Messages between ranks: all of the project's MPI. Nothing here spins, as MPI's own waits do.
+ * A message to oneself skips MPI, so a single process never starts it. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    MESSAGE_BATCH,   /* from rank 0: workloads to plan */
+    MESSAGE_ANSWER,  /* from rank 0: a solved MILP */
+    MESSAGE_STOP,    /* from rank 0: the run is over, for better or worse */
+    MESSAGE_REQUEST, /* to rank 0: another batch, please */
+    MESSAGE_MILP,    /* to rank 0 */
+    MESSAGE_REPORT,  /* to rank 0: a finished batch */
+    MESSAGE_FAILURE, /* to rank 0: an Error that ends the run */
+    MESSAGE_KIND_COUNT
+} MessageKind;
+
+typedef struct {
+    int source;
+    Text body; /* the receiver frees it */
+} Message;
+
+typedef struct Network Network;
+
+/* These are collective, and for one thread. */
+
+/* Also shares the host's cores among its ranks' threads, unless OMP_NUM_THREADS is set. */
+Network *network_open(void);
+void network_close(Network *network);
+
+/* True if `succeeded` is on every rank. If not, all get the error of the first that failed. */
+bool network_agree(Network *network, bool succeeded, Error *error);
+
+/* Waits until no message is under way. Those not yet received are never read. */
+void network_settle(Network *network);
+
+/* Fills `all`, on rank 0, with every rank's `size` bytes. */
+void network_gather(Network *network, const void *own, size_t size, void *all);
+
+/* The rest is safe on several threads at once, and returns without waiting. */
+
+int network_rank(const Network *network);
+int network_rank_count(const Network *network);
+
+/* Takes over the body. Messages may arrive in any order. */
+void network_send(Network *network, int rank, MessageKind kind, Text body);
+void network_send_copy(Network *network, int rank, MessageKind kind, const void *bytes,
+                       size_t length);
+
+/* Moves messages along, in both directions. They only move while someone calls this. */
+void network_poll(Network *network);
+
+bool network_has(Network *network, MessageKind kind);
+bool network_receive(Network *network, MessageKind kind, Message *message);
+
+/* The same, for a message of known length. */
+bool network_receive_copy(Network *network, MessageKind kind, void *bytes, size_t length);
+
+/* For a loop that polls: sleeps for longer each time. Zero it when there was something to do. */
+typedef struct {
+    long microseconds;
+} Backoff;
+
+void backoff_sleep(Backoff *backoff);

@@ -1,0 +1,119 @@
+#include "store/hdf5_writer.h"
+
+#include <errno.h>
+
+/* Reading one workload reads and checks whole chunks, so they are kept small. */
+enum { CHUNK_BYTES = 1 << 16 };
+
+/* HDF5 refuses the id that a failed call returns, so later calls fail without harm. */
+static hid_t checked(Hdf5Writer *writer, hid_t result) {
+    if (result < 0 && !writer->first_errno) writer->first_errno = errno ? errno : EIO;
+    return result;
+}
+
+static hid_t timeless_properties(hid_t kind) {
+    hid_t properties = H5Pcreate(kind);
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+static hid_t string_type(size_t width) {
+    hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, width);
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
+static void add_attribute(Hdf5Writer *writer, const char *name, hid_t type, const void *value) {
+    hid_t space = H5Screate(H5S_SCALAR);
+    hid_t attribute =
+        checked(writer, H5Acreate2(writer->file, name, type, space, H5P_DEFAULT, H5P_DEFAULT));
+    checked(writer, H5Awrite(attribute, type, value));
+    checked(writer, H5Aclose(attribute));
+    H5Sclose(space);
+}
+
+Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
+    /* HDF5's exit handler crashes on a file that a full disk kept it from closing. */
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+
+    /* The 1.10 format has checksums on its own structures, and is quicker to write. Locks fail on
+     * some cluster file systems, and nobody reads a file under its temporary name. */
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = timeless_properties(H5P_FILE_CREATE);
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    H5Pset_file_locking(access, false, true);
+    Hdf5Writer writer = {.output = output};
+    const char *path = output->temporary ? output->temporary : output->name;
+    writer.file = checked(&writer, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
+    H5Pclose(access);
+    H5Pclose(creation);
+
+    hid_t text = string_type(strlen(format));
+    add_attribute(&writer, "format", text, format);
+    add_attribute(&writer, "format_version", H5T_NATIVE_UINT32, &format_version);
+    H5Tclose(text);
+    return writer;
+}
+
+bool hdf5_close(Hdf5Writer *writer, Error *error) {
+    checked(writer, H5Fclose(writer->file));
+    /* Left alone, the list of errors would be lost with its thread. */
+    H5Eclear2(H5E_DEFAULT);
+    return !writer->first_errno ||
+           fail(error, "cannot write %s: %s", writer->output->name, strerror(writer->first_errno));
+}
+
+void hdf5_add_group(Hdf5Writer *writer, const char *path) {
+    if (writer->first_errno) return;
+    hid_t creation = timeless_properties(H5P_GROUP_CREATE);
+    hid_t group =
+        checked(writer, H5Gcreate2(writer->file, path, H5P_DEFAULT, creation, H5P_DEFAULT));
+    checked(writer, H5Gclose(group));
+    H5Pclose(creation);
+}
+
+void hdf5_add_link(Hdf5Writer *writer, const char *path, const char *other_file) {
+    checked(writer,
+            H5Lcreate_external(other_file, "/", writer->file, path, H5P_DEFAULT, H5P_DEFAULT));
+}
+
+static size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
+
+static void add_dataset(Hdf5Writer *writer, const char *path, hid_t type, const void *values,
+                        size_t rows, size_t width) {
+    if (writer->first_errno) return;
+    int dimensions = width > 1 ? 2 : 1;
+    hid_t space = H5Screate_simple(dimensions, (hsize_t[]){rows, width}, NULL);
+    hid_t creation = timeless_properties(H5P_DATASET_CREATE);
+    if (rows) {
+        /* Even chunks, because the last one is stored whole. */
+        size_t chunks = divide_up(rows * width * H5Tget_size(type), CHUNK_BYTES);
+        H5Pset_chunk(creation, dimensions, (hsize_t[]){divide_up(rows, chunks), width});
+        H5Pset_fletcher32(creation);
+    }
+    hid_t dataset = checked(
+        writer, H5Dcreate2(writer->file, path, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
+    if (rows) checked(writer, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    checked(writer, H5Dclose(dataset));
+    H5Pclose(creation);
+    H5Sclose(space);
+}
+
+void hdf5_add_column(Hdf5Writer *writer, const char *path, ColumnType type, const void *values,
+                     size_t count) {
+    const hid_t types[] = {[COLUMN_U8] = H5T_NATIVE_UINT8,
+                           [COLUMN_U32] = H5T_NATIVE_UINT32,
+                           [COLUMN_I64] = H5T_NATIVE_INT64,
+                           [COLUMN_F64] = H5T_NATIVE_DOUBLE,
+                           [COLUMN_HASH] = H5T_NATIVE_UINT64};
+    add_dataset(writer, path, types[type], values, count, type == COLUMN_HASH ? 2 : 1);
+}
+
+void hdf5_add_strings(Hdf5Writer *writer, const char *path, const char *values, size_t width,
+                      size_t count) {
+    hid_t type = string_type(width);
+    add_dataset(writer, path, type, values, count, 1);
+    H5Tclose(type);
+}
