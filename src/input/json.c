@@ -197,6 +197,9 @@ static bool fail_syntax(Parser *parser, bool at_end, Error *error) {
     }
     char next = parser->token_start < source->length ? source->bytes[parser->token_start] : '\0';
     const char *cause = NULL;
+    if (next == '`') cause = "a Markdown code fence";
+    if (isalpha((unsigned char)next) && !strchr("tfn", next))
+        cause = "a word without quotes; JSON has only true, false and null";
     if (next == '/' || next == '#') cause = "comments are not allowed";
     if (next == '\'' || next == '\xE2') cause = "strings need straight double quotes";
     if ((next == '}' || next == ']') && source->bytes[gap] == ',')

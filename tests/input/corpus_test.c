@@ -47,10 +47,10 @@ TEST(one_workload_file) {
 }
 
 TEST(one_workload_a_line) {
-    const char *lines = WORKLOAD "\n\n" NAMED("b") "\n{'id': 'c', oops\n{'id': '../d'}\n";
+    const char *lines = WORKLOAD "\n\n" NAMED("b") "\n{'id': 'c',}\n{'id': '../d'}\n";
     EXPECT_TEXT(read_corpus(write_json("c.jsonl", lines)),
                 "line-1 (line-1:1): " UP "b (b:1): " UP
-                "c failed: c.jsonl:4:13: invalid JSON: invalid char in json text\n"
+                "c failed: c.jsonl:4:12: invalid JSON: a comma before a closing bracket\n"
                 "line-5 failed: c.jsonl:5:8: 'id' must be usable as a relative path, without '..' "
                 "or control characters\n");
     EXPECT_TEXT(read_corpus(write_json("c.jsonl", NAMED("a") "\n" NAMED("a"))),

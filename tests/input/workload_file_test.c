@@ -93,6 +93,7 @@ TEST(syntax_errors_name_their_place_and_cause) {
                 "w.json:1:4: invalid JSON: more text follows the end of the document");
     EXPECT_CONTAINS(read_json("{'a': 1\n 'b': 2}"),
                     "w.json:2:2: invalid JSON: after key and value");
+    EXPECT_CONTAINS(read_json("[NaN]"), "w.json:1:2: invalid JSON: a word without quotes");
     EXPECT_TEXT(read_json("7"), "w.json:1:1: the document must be an object, not 7");
     EXPECT_TEXT(read_json("{'query_workload': {'language': 'promql'}}"),
                 "w.json: there are no queries");
