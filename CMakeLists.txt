@@ -29,6 +29,8 @@ endif()
 include_directories(src .)
 
 find_package(PkgConfig REQUIRED)
+# Linked statically, libgomp reads its settings late enough for drivers/main.c to choose them.
+find_library(OpenMP_gomp_LIBRARY libgomp.a HINTS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
 find_package(OpenMP REQUIRED)
 find_package(MPI REQUIRED COMPONENTS C)
 # The shared HDF5 loads thirty libraries, which takes longer than planning a small corpus.

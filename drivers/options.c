@@ -138,7 +138,10 @@ static bool apply(OptionId id, const char *value, Settings *settings, Error *err
 
     switch (id) {
     case OPTION_WORKLOAD: VECTOR_PUSH(&settings->inputs, value); break;
-    case OPTION_FORMAT: settings->format = formats[choice]; break;
+    case OPTION_FORMAT:
+        CHECK(choice < COUNT_OF(formats));
+        settings->format = formats[choice];
+        break;
     case OPTION_OUT_FILE:
     case OPTION_OUT_FOLDER: settings->out_path = value; break;
     case OPTION_ONLY: settings->only_id = value; break;
