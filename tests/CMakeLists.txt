@@ -22,3 +22,12 @@ add_suite(summary summary)
 add_suite(search search)
 add_suite(planner pipeline)
 add_suite(store store)
+
+# tests/commands/NAME_test.sh runs the program itself.
+file(GLOB scripts CONFIGURE_DEPENDS commands/*_test.sh)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  string(REGEX REPLACE "(.*)_test" "commands_\\1" name ${name})
+  add_test(NAME ${name} COMMAND bash ${script} $<TARGET_FILE:sketchplan>)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

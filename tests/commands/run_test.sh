@@ -1,0 +1,114 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/commands/support.sh
+source "$(dirname "$0")/support.sh"
+
+test_the_run_folder_is_complete() {
+    corpus 3 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out deep/out --fresh --stats copy.json
+    contains stdout "3 optimal"
+    contains stdout "a month"
+    cd deep/out
+    equal "$(find . -mindepth 1 -maxdepth 1 -printf '%f\n' | sort | xargs)" \
+        "plans.jsonl run.h5 shards stats.json summary.csv"
+    equal "$(jq -r .id plans.jsonl | xargs)" "w0 w1 w2"
+    equal "$(cut -d, -f1-3 summary.csv | xargs)" \
+        "id,status,queries w0,optimal,4 w1,optimal,4 w2,optimal,4"
+    equal "$(awk -F, '{print NF}' summary.csv | uniq | wc -l)" 1
+    holds stats.json '.workloads_planned == 3 and .workloads_reused == 0 and .ranks == 1'
+    cmp stats.json ../../copy.json
+    h5dump -d /shard-0000000000/workloads/id run.h5 >../ids
+    contains ../ids '"w0", "w1", "w2"'
+    h5dump shards/*.h5 >/dev/null
+}
+
+test_a_run_gives_the_plan_that_plan_gives() {
+    corpus 1 >w0.json
+    expect 0 sketchplan run w0.json --out out --only w0 --write-milp run.lp
+    expect 0 sketchplan plan w0.json --format json --write-milp plan.lp
+    equal "$(jq -c . out/plans.jsonl)" "$(jq -c . stdout)"
+    cmp run.lp plan.lp
+}
+
+test_an_earlier_stage_gives_memos_and_no_costs() {
+    corpus 2 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out out --run-until stage2
+    holds out/plans.jsonl '.format == "sketchplan-memo/1"'
+    contains out/summary.csv "w1,enumerated,4,4,,,,"
+    lacks stdout Cost
+}
+
+test_a_bad_workload_costs_only_itself() {
+    { echo '{"id": "bad", "query_workload": 7}' && corpus 2; } >corpus.jsonl
+    expect 1 sketchplan run corpus.jsonl --out out
+    equal "$(jq -r .status out/plans.jsonl | xargs)" "failed optimal optimal"
+    contains stderr "[bad] failed: corpus.jsonl:1:"
+    contains stdout "2 optimal, 1 failed"
+    contains out/summary.csv "bad,failed,0,0,,,,"
+}
+
+test_ids_stay_text_in_a_spreadsheet() {
+    corpus 1 | jq -c '.id = ("=1+1", "-2", "a,\"b\"", "x=y")' >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out out
+    equal "$(sed '1d; s/,optimal.*//' out/summary.csv)" \
+        "$(printf '%s\n' "\"'=1+1\"" "\"'-2\"" '"a,""b"""' 'x=y')"
+}
+
+test_a_rerun_removes_its_own_old_files_and_no_others() {
+    corpus 300 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out out
+    equal "$(h5ls out/run.h5 | wc -l)" 2
+    touch out/notes out/shards/{mine.h5,shard-1-2.h5} out/{.,shards}/.a.7.sketchplan-partial
+    corpus 2 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out out
+    rm out/notes out/shards/{mine.h5,shard-1-2.h5}
+    equal "$(find out -type f | wc -l)" 5
+    h5dump out/run.h5 >dump
+    contains dump '"w0", "w1"'
+}
+
+test_only_does_not_replace_a_full_run() {
+    corpus 3 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out full
+    local before
+    before=$(fingerprint full)
+    refused "would replace the larger run" run corpus.jsonl --out full --only w1
+    equal "$(fingerprint full)" "$before"
+
+    expect 0 sketchplan run corpus.jsonl --out one --only w2
+    expect 0 sketchplan run corpus.jsonl --out one --only w1
+    equal "$(cat one/plans.jsonl)" "$(sed -n 2p full/plans.jsonl)"
+    refused 'no workload "w9"' run corpus.jsonl --out none --only w9
+    [[ ! -e none ]]
+}
+
+test_a_folder_that_is_not_ours_to_write_is_refused() {
+    mkdir folder theirs busy
+    corpus 1 | tee corpus.jsonl >folder/a.json
+    echo precious >theirs/summary.csv
+    refused "theirs/summary.csv is in the way" run corpus.jsonl --out theirs
+    equal "$(cat theirs/*)" precious
+    refused "must be outside the input" run folder --out folder/results/today
+    equal "$(ls folder)" a.json
+    refused "would overwrite" run corpus.jsonl --out out --stats corpus.jsonl
+    refused "Not a directory" run corpus.jsonl --out theirs/summary.csv
+    expect 2 flock busy "$program" run corpus.jsonl --out busy
+    contains stderr "another run is writing to busy"
+}
+
+test_a_full_disk_leaves_the_earlier_run() {
+    corpus 1 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out out
+    local before
+    before=$(fingerprint out)
+    corpus 5 >corpus.jsonl
+    expect 2 with_size_limit 8 sketchplan run corpus.jsonl --out out
+    contains stderr "File too large"
+    equal "$(fingerprint out)" "$before"
+
+    # Here the shard is finished first, and has to go again.
+    expect 2 sketchplan run corpus.jsonl --out out --stats /dev/fd/3 3>/dev/full
+    contains stderr "No space left"
+    equal "$(fingerprint out)" "$before"
+}
+
+run_tests
