@@ -123,7 +123,38 @@ typedef enum {
     FUNCTION(IDELTA, "idelta", UNKNOWN)                                                            \
     FUNCTION(DERIV, "deriv", UNKNOWN)                                                              \
     FUNCTION(PREDICT_LINEAR, "predict_linear", UNKNOWN)                                            \
-    FUNCTION(FREQUENCY, "frequency", UNKNOWN)
+    FUNCTION(FREQUENCY, "frequency", UNKNOWN)                                                      \
+    FUNCTION(SAMPLE_STDDEV, "stddev_samp", NON_NEGATIVE)                                           \
+    FUNCTION(SAMPLE_STDVAR, "var_samp", NON_NEGATIVE)                                              \
+    /* SQL's scalar terms, beside the arithmetic, comparisons, AND and OR above. */                \
+    FUNCTION(NULL, "NULL", UNKNOWN)                                                                \
+    FUNCTION(DECIMAL, "", UNKNOWN) /* marks a number literal that is no integer type: 2.0 */       \
+    FUNCTION(IS_NULL, "IS NULL", UNKNOWN)                                                          \
+    FUNCTION(IS_NOT_NULL, "IS NOT NULL", UNKNOWN)                                                  \
+    FUNCTION(IN, "IN", UNKNOWN) /* of a term and a set of literals */                              \
+    FUNCTION(NOT_IN, "NOT IN", UNKNOWN)                                                            \
+    FUNCTION(ONLY_IF, "only_if",                                                                   \
+             FIRST)                   /* its first argument where the second is true, else NULL */ \
+    FUNCTION(OUTER, "outer", UNKNOWN) /* a term of the current row of an enclosing query */        \
+    /* Whatever no rule knows, by its symbol: if it can never fail, if it may, and if it gives     \
+     * another value each time. */                                                                 \
+    FUNCTION(NAMED_TOTAL, "", UNKNOWN)                                                             \
+    FUNCTION(NAMED, "", UNKNOWN)                                                                   \
+    FUNCTION(NAMED_VOLATILE, "", UNKNOWN)                                                          \
+    /* SQL's joins and set operations. */                                                          \
+    FUNCTION(INNER_JOIN, "inner", UNKNOWN)                                                         \
+    FUNCTION(LEFT_JOIN, "left", UNKNOWN)                                                           \
+    FUNCTION(FULL_JOIN, "full", UNKNOWN)                                                           \
+    FUNCTION(SEMI_JOIN, "semi", UNKNOWN)                                                           \
+    FUNCTION(ANTI_JOIN, "anti", UNKNOWN)                                                           \
+    FUNCTION(MARK_JOIN, "mark", UNKNOWN)                                                           \
+    FUNCTION(SINGLE_JOIN, "single", UNKNOWN)                                                       \
+    FUNCTION(UNION_ALL, "UNION ALL", UNKNOWN)                                                      \
+    FUNCTION(UNION, "UNION", UNKNOWN)                                                              \
+    FUNCTION(INTERSECT_ALL, "INTERSECT ALL", UNKNOWN)                                              \
+    FUNCTION(INTERSECT, "INTERSECT", UNKNOWN)                                                      \
+    FUNCTION(EXCEPT_ALL, "EXCEPT ALL", UNKNOWN)                                                    \
+    FUNCTION(EXCEPT, "EXCEPT", UNKNOWN)
 
 typedef enum {
 #define ENUMERATE(name, text, sign) FUNCTION_##name,

@@ -23,13 +23,14 @@ void ir_visit(const Ir *ir, ColumnVisitor visitor) {
     VISIT_FIELD(visitor, "operations", &ir->operations, grouping, U8);
     VISIT_FIELD(visitor, "operations", &ir->operations, item_grouping, U8);
     VISIT_FIELD(visitor, "operations", &ir->operations, anchor, U8);
-    VISIT_FIELD(visitor, "operations", &ir->operations, flags, U8);
+    VISIT_FIELD(visitor, "operations", &ir->operations, flags, U32);
     VISIT_FIELD(visitor, "operations", &ir->operations, family, U8);
     VISIT_FIELD(visitor, "operations", &ir->operations, source, U32);
     VISIT_FIELD(visitor, "operations", &ir->operations, predicate, U32);
     VISIT_FIELD(visitor, "operations", &ir->operations, keys, U32);
     VISIT_FIELD(visitor, "operations", &ir->operations, extra_keys, U32);
     VISIT_FIELD(visitor, "operations", &ir->operations, arguments, U32);
+    VISIT_FIELD(visitor, "operations", &ir->operations, value, U32);
     VISIT_FIELD(visitor, "operations", &ir->operations, range_ms, I64);
     VISIT_FIELD(visitor, "operations", &ir->operations, step_ms, I64);
     VISIT_FIELD(visitor, "operations", &ir->operations, offset_ms, I64);
@@ -45,6 +46,17 @@ void ir_free(Ir *ir) {
     map_free(&ir->operation_by_hash);
 }
 
+static uint8_t own_traits(const Ir *ir, const Term *term, const TermId *children) {
+    switch (term->function) {
+    case FUNCTION_TIME: return TERM_VARIES;
+    case FUNCTION_NAMED: return TERM_CAN_FAIL;
+    case FUNCTION_NAMED_VOLATILE: return TERM_CAN_FAIL | TERM_VOLATILE | TERM_VARIES;
+    case FUNCTION_DIVIDE:
+    case FUNCTION_MODULO: return term_of(ir, children[1])->number != 0 ? 0 : TERM_CAN_FAIL;
+    default: return term->kind == TERM_INPUT ? TERM_READS_VALUE : 0;
+    }
+}
+
 static TermId intern_term(Ir *ir, Term term, const TermId *children, uint32_t count) {
     Hash symbol = symbol_hash(&ir->symbols, term.symbol);
     term.hash = HASH_WORDS(term.kind | term.function << 8 | term.input << 16,
@@ -56,7 +68,11 @@ static TermId intern_term(Ir *ir, Term term, const TermId *children, uint32_t co
 
     term.first_child = ir->children.count;
     term.child_count = count;
-    for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&ir->children, children[i]);
+    term.traits = own_traits(ir, &term, children);
+    for (uint32_t i = 0; i < count; i++) {
+        term.traits |= term_of(ir, children[i])->traits;
+        VECTOR_PUSH(&ir->children, children[i]);
+    }
     VECTOR_PUSH(&ir->terms, term);
     return id;
 }
@@ -82,6 +98,17 @@ TermId ir_input(Ir *ir, uint32_t input) {
 
 TermId ir_call(Ir *ir, Function function, const TermId *arguments, uint32_t count) {
     return intern_term(ir, (Term){.kind = TERM_CALL, .function = function}, arguments, count);
+}
+
+TermId ir_named_call(Ir *ir, Function function, Symbol name, const TermId *arguments,
+                     uint32_t count) {
+    return intern_term(ir, (Term){.kind = TERM_CALL, .function = function, .symbol = name},
+                       arguments, count);
+}
+
+TermId ir_decimal(Ir *ir, double number) {
+    return intern_term(
+        ir, (Term){.kind = TERM_NUMBER, .function = FUNCTION_DECIMAL, .number = number}, NULL, 0);
 }
 
 TermId ir_list(Ir *ir, const TermId *items, uint32_t count) {
@@ -163,12 +190,13 @@ OperationId ir_operation(Ir *ir, Operation operation) {
     const Operation *o = &operation;
     uint64_t settings = o->kind | o->function << 8 | o->grouping << 16 |
                         (uint64_t)o->item_grouping << 24 | (uint64_t)o->anchor << 32 |
-                        (uint64_t)o->flags << 40 | (uint64_t)o->family << 48;
+                        (uint64_t)o->family << 40 | (uint64_t)o->flags << 48;
     Hash source = symbol_hash(&ir->symbols, o->source);
     operation.hash = HASH_WORDS(
         settings, o->range_ms, o->step_ms, o->offset_ms, o->anchor_ms, HASH_PARTS(source),
         HASH_PARTS(term_of(ir, o->predicate)->hash), HASH_PARTS(term_of(ir, o->keys)->hash),
-        HASH_PARTS(term_of(ir, o->extra_keys)->hash), HASH_PARTS(term_of(ir, o->arguments)->hash));
+        HASH_PARTS(term_of(ir, o->extra_keys)->hash), HASH_PARTS(term_of(ir, o->arguments)->hash),
+        HASH_PARTS(term_of(ir, o->value)->hash));
     OperationId id = {map_intern(&ir->operation_by_hash, operation.hash, ir->operations.count)};
     if (id.index == ir->operations.count) VECTOR_PUSH(&ir->operations, operation);
     return id;
@@ -190,6 +218,12 @@ Operation operation_grouped_like(const Operation *model, OperatorKind kind) {
                        .extra_keys = model->extra_keys};
 }
 
+uint8_t operation_term_traits(const Ir *ir, const Operation *operation) {
+    return term_of(ir, operation->predicate)->traits | term_of(ir, operation->keys)->traits |
+           term_of(ir, operation->extra_keys)->traits | term_of(ir, operation->arguments)->traits |
+           term_of(ir, operation->value)->traits;
+}
+
 const char *operator_name(OperatorKind kind) {
     static const char *const names[OPERATOR_KIND_COUNT] = {
         [OPERATOR_SCAN] = "Scan",
@@ -205,6 +239,15 @@ const char *operator_name(OperatorKind kind) {
         [OPERATOR_WINDOW_CHAIN] = "SummaryTumblingWindowChain",
         [OPERATOR_SUMMARY_MERGE] = "SummaryMerge",
         [OPERATOR_SUMMARY_ESTIMATE] = "SummaryEstimate",
+        [OPERATOR_SELECT] = "Project",
+        [OPERATOR_MEASURES] = "Aggregate",
+        [OPERATOR_ZIP] = "Zip",
+        [OPERATOR_TABLE_JOIN] = "Join",
+        [OPERATOR_SET] = "SetOperation",
+        [OPERATOR_SORT] = "Sort",
+        [OPERATOR_LIMIT] = "Limit",
+        [OPERATOR_WINDOW] = "Window",
+        [OPERATOR_VALUES] = "Values",
     };
     return names[kind];
 }

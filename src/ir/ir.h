@@ -22,12 +22,20 @@ typedef enum {
     TERM_CALL,   /* `function` of its children */
 } TermKind;
 
+/* True of a term if true of any part of it. */
+enum {
+    TERM_VARIES = 1 << 0,   /* reads the evaluation time: FUNCTION_TIME is SQL's now() */
+    TERM_CAN_FAIL = 1 << 1, /* on some row, so it may not be run on more rows than it was */
+    TERM_VOLATILE = 1 << 2,
+    TERM_READS_VALUE = 1 << 3, /* holds a TERM_INPUT */
+};
+
 typedef struct {
     Hash hash;
     double number;
     Symbol symbol;
     uint32_t first_child, child_count;
-    uint8_t kind, function, input;
+    uint8_t kind, function, input, traits;
 } Term;
 
 /* ---- Operations ---- */
@@ -77,6 +85,44 @@ typedef enum {
     OPERATOR_SUMMARY_MERGE,
     /* Reads the aggregate `function` from each state. An average reads a sum and a count. */
     OPERATOR_SUMMARY_ESTIMATE,
+
+    /* SQL's relations. A column is named by a term: a TERM_COLUMN, or the very key, measure or
+     * window term that made it. A term is evaluated by taking the largest parts of it that name
+     * columns. The operators above serve relations too, as follows.
+     *
+     * SCAN, with FLAG_TABLE: `predicate` holds any terms that are neither time-dependent nor
+     *   volatile. Either `value` is the time column and a TIME_RANGE reads it, as in PromQL, or it
+     *   has FLAG_ALL_ROWS and is itself the relation of all rows held.
+     * FILTER: `predicate` holds any terms.
+     * AGGREGATE, GROUPING_BY: one known measure, `function` of the term `value`, which skips NULLs
+     *   (count(*) has no `value`). The result has the `keys`, which are any terms, and one column
+     *   without a name, which readers call TERM_INPUT 0. Without keys it has exactly one row.
+     *   FUNCTION_GROUP is DISTINCT. FUNCTION_TOPK keeps the k rows with the greatest such column.
+     */
+
+    /* The columns `extra_keys`, from the terms `arguments`: two lists of one length. */
+    OPERATOR_SELECT,
+    /* An aggregate by `keys` with several measures, or an unknown one. `arguments` is a set of
+     * calls: `function`(value, parameter), count() or a named call. */
+    OPERATOR_MEASURES,
+    /* Its inputs have the same keys and rows. `arguments` gives a name to each input's unnamed
+     * column, or EMPTY_LIST if it has none. */
+    OPERATOR_ZIP,
+    /* Pairs the rows that pass `predicate`; the inputs have no column in common. A semi or anti
+     * join keeps the left columns only. A mark join adds the column `value`: whether some pair
+     * passes, or NULL if none does but some is unknown. A single join is a left join that fails on
+     * a second match. Input 1 may be FLAG_CORRELATED with input 0. */
+    OPERATOR_TABLE_JOIN,
+    /* `function` of two SELECTs with the same columns. */
+    OPERATOR_SET,
+    /* By the list `arguments`, each a named call around a term that gives its direction. */
+    OPERATOR_SORT,
+    /* `arguments` is the count, which may be NULL, and the offset. */
+    OPERATOR_LIMIT,
+    /* Adds a column for each window call in the set `arguments`. */
+    OPERATOR_WINDOW,
+    /* No input. The columns `extra_keys`, and a list of rows, or a named call that returns them. */
+    OPERATOR_VALUES,
     OPERATOR_KIND_COUNT
 } OperatorKind;
 
@@ -91,6 +137,12 @@ enum {
     FLAG_GROUP_LEFT = 1 << 2,
     FLAG_GROUP_RIGHT = 1 << 3,
     FLAG_TABLE = 1 << 4, /* a scan of a table, whose rows may arrive out of order */
+    FLAG_ALL_ROWS = 1 << 5,
+    FLAG_CLOSED_START = 1 << 6, /* a range, or each window of a chain, is [start, end) */
+    /* It, or something below it, reads the row of an enclosing query. No rule touches it. */
+    FLAG_CORRELATED = 1 << 7,
+    FLAG_CLICKHOUSE =
+        1 << 8, /* on scans, so that dialects, whose operators differ, share nothing */
 };
 
 typedef struct {
@@ -99,7 +151,9 @@ typedef struct {
     Symbol source;
     TermId predicate, keys, extra_keys; /* sets: see ir_set */
     TermId arguments;                   /* a list */
-    uint8_t kind, function, grouping, item_grouping, anchor, flags;
+    TermId value;
+    uint32_t flags;
+    uint8_t kind, function, grouping, item_grouping, anchor;
     uint8_t family; /* a summary family's number; 0 is none */
 } Operation;
 
@@ -129,6 +183,10 @@ TermId ir_string(Ir *ir, Symbol text);
 TermId ir_column(Ir *ir, Symbol name);
 TermId ir_input(Ir *ir, uint32_t input);
 TermId ir_call(Ir *ir, Function function, const TermId *arguments, uint32_t count);
+/* A call of FUNCTION_NAMED or its kin. */
+TermId ir_named_call(Ir *ir, Function function, Symbol name, const TermId *arguments,
+                     uint32_t count);
+TermId ir_decimal(Ir *ir, double number);
 TermId ir_list(Ir *ir, const TermId *items, uint32_t count);
 /* A list in order of content, without repeats. Sorts `items` in place. */
 TermId ir_set(Ir *ir, TermId *items, uint32_t count);
@@ -164,6 +222,9 @@ bool operation_literal(const Ir *ir, const Operation *operation, uint32_t positi
 
 /* An operation with the model's settings for grouping rows, and no others. */
 Operation operation_grouped_like(const Operation *model, OperatorKind kind);
+
+/* The traits of all its terms together. */
+uint8_t operation_term_traits(const Ir *ir, const Operation *operation);
 
 /* As plans spell it. */
 const char *operator_name(OperatorKind kind);

@@ -25,6 +25,10 @@ void deployment_override(Deployment *deployment, const Deployment *stronger) {
         deployment->excluded_candidates = stronger->excluded_candidates;
         deployment->excluded_candidate_count = stronger->excluded_candidate_count;
     }
+    if (stronger->measured_guarantees) {
+        deployment->measured_guarantees = stronger->measured_guarantees;
+        deployment->measured_guarantee_count = stronger->measured_guarantee_count;
+    }
     override_number(&deployment->cpu_operation_price, stronger->cpu_operation_price);
     override_number(&deployment->scanned_byte_price, stronger->scanned_byte_price);
     override_number(&deployment->memory_byte_second_price, stronger->memory_byte_second_price);

@@ -34,6 +34,20 @@ typedef struct {
     const char *operator_name, *family, *readout, *measure;
 } CandidatePattern;
 
+typedef struct {
+    const char *name;
+    double value;
+} NamedParameter;
+
+/* The accuracy that the deployment has measured for one size of sketch, in the metric that the
+ * family's own bound would use. It takes that bound's place. */
+typedef struct {
+    const char *family, *readout;
+    const NamedParameter *parameters; /* all of the family's */
+    uint32_t parameter_count;
+    double error, failure_probability; /* of each value */
+} MeasuredGuarantee;
+
 /* Zeroed, it states nothing. A list is stated when its pointer is not NULL, even if empty. */
 typedef struct {
     Stated raw_data_retained;                    /* default true */
@@ -44,6 +58,8 @@ typedef struct {
     const char **families_without_windows;       /* state_not_mergeable_across_windows */
     const CandidatePattern *excluded_candidates;
     uint32_t supported_summary_count, family_without_windows_count, excluded_candidate_count;
+    const MeasuredGuarantee *measured_guarantees;
+    uint32_t measured_guarantee_count;
 
     /* Dollars; the cost model has the defaults. */
     StatedNumber cpu_operation_price, scanned_byte_price;

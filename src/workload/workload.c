@@ -9,6 +9,7 @@ void workload_free(Workload *workload) {
     VECTOR_FREE(&workload->queries);
     VECTOR_FREE(&workload->warnings);
     VECTOR_FREE(&workload->unread);
+    catalog_free(&workload->catalog);
     facts_free(&workload->facts);
     arena_free(&workload->arena);
     *workload = (Workload){0};

@@ -4,21 +4,28 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "workload/accuracy.h"
+#include "workload/catalog.h"
 #include "workload/deployment.h"
 #include "workload/facts.h"
 #include "workload/schedule.h"
 
 typedef enum { QUERY_PLANNED, QUERY_UNREADABLE, QUERY_INFEASIBLE, QUERY_SKIPPED } QueryStatus;
 
+/* DataFusion's SQL is read as PostgreSQL's. */
+typedef enum { LANGUAGE_PROMQL, LANGUAGE_POSTGRES, LANGUAGE_CLICKHOUSE } Language;
+
 typedef struct {
     const char *id;
     const char *text;
+    Language language;
+    const View *views;    /* the newest of the SQL views that it can see, or NULL */
     Position origin;      /* of the text's first character */
     const char *spelling; /* the text as the file has it, if escapes make that differ; else NULL */
     Schedule schedule;
     Target target;
-    QueryStatus status; /* QUERY_PLANNED until some stage gives up on it */
-    const char *reason; /* why it did */
+    StatedNumber max_latency_ms; /* of one evaluation */
+    QueryStatus status;          /* QUERY_PLANNED until some stage gives up on it */
+    const char *reason;          /* why it did */
 } Query;
 
 /* Zeroed, it is empty. The arena owns every string and list. */
@@ -27,6 +34,7 @@ typedef struct {
     const char *id;
     VECTOR(Query) queries;
     DataFacts facts;
+    Catalog catalog;
     Deployment deployment;
     StringVector warnings; /* for standard error */
     StringVector unread;   /* why each file that was left out could not be read */
