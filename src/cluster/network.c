@@ -13,7 +13,7 @@
 #include <sys/queue.h>
 #include <time.h>
 
-/* At the longest sleep, waiting takes about 2% of a core. */
+/* At the longest sleep, waiting takes a few percent of a core. */
 enum { SHORTEST_SLEEP_MICROSECONDS = 10, LONGEST_SLEEP_MICROSECONDS = 500 };
 
 typedef struct Parcel {

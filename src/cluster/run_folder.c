@@ -41,13 +41,12 @@ const char *run_folder_shard_path(Arena *arena, const char *folder, size_t first
 
 static bool is_shard_name(const char *name) {
     int length = 0;
-    /* NOLINTNEXTLINE(bugprone-unused-return-value): `length` says whether it matched. */
     sscanf(name, "shard-%*10[0-9]-%*16[0-9a-f].h5%n", &length);
     return length == sizeof "shard-0123456789-0123456789abcdef.h5" - 1 && !name[length];
 }
 
-/* Removes what killed runs left behind, and the shards that are not in `wanted`. If that is NULL,
- * it notes them in `found`. */
+/* Removes what killed runs left behind. Given `wanted`, it removes all other shards too; given
+ * `found`, it notes the shards there. */
 static void sweep(const char *path, const Map *wanted, Map *found) {
     DIR *listing = opendir(path);
     if (!listing) return;
