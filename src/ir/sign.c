@@ -55,6 +55,11 @@ Sign sign_derive(const Ir *ir, const Operation *operation, const Properties *inp
     /* A comparison without `bool` only picks rows. */
     bool picks = function_is_comparison(operation->function) && !(operation->flags & FLAG_BOOL);
     if (operation->function == FUNCTION_NONE || picks) return operands[0];
+    /* A non-positive divisor may be +0, which gives +Inf where all else is negative. */
+    double divisor;
+    if (operation->function == FUNCTION_DIVIDE && operands[1] == SIGN_NON_POSITIVE &&
+        !operation_literal(ir, operation, 1, &divisor))
+        return SIGN_UNKNOWN;
 
     switch (function_sign_rule(operation->function)) {
     case SIGN_RULE_NON_NEGATIVE: return SIGN_NON_NEGATIVE;

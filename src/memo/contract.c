@@ -181,8 +181,16 @@ Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric) {
     return contract;
 }
 
+/* A subquery can see one sample at each of its steps, which multiplies the stream's weight. */
+static bool repeats_samples(const Memo *memo, GroupId group) {
+    for (; group_operation(memo, group)->kind != OPERATOR_SCAN; group = group_input(memo, group, 0))
+        if (group_operation(memo, group)->kind == OPERATOR_SUBQUERY) return true;
+    return false;
+}
+
 double stream_norm(const Memo *memo, GroupId state, const Answer *answer) {
-    if (!(memo->groups.traits[state.index] & TRAIT_RAW_VALUES)) return NAN;
+    if (!(memo->groups.traits[state.index] & TRAIT_RAW_VALUES) || repeats_samples(memo, state))
+        return NAN;
     const SourceFacts *facts =
         &memo->sources.items[memo->groups.source[state.index].index].facts.stated;
     if (answer->function == FUNCTION_COUNT) return NAN;

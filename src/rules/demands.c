@@ -13,8 +13,9 @@ enum { LOOSEST_FAILURE_EXPONENT = 2, USUAL_TIGHTEST_EXPONENT = 5, USUAL_SHARERS 
 
 typedef struct {
     Memo *memo;
-    uint32_t *readouts; /* per group: the most sketch readouts that one way to compute it reads */
-    Map known;          /* demands, and later levels, met so far */
+    uint32_t *readouts;   /* per group: the most sketch readouts that one way to compute it reads */
+    MetricSet *estimated; /* per group: the metrics in which some readout's error reaches it */
+    Map known;            /* demands, and later levels, met so far */
     StepTable steps;
     ArrivalTable arrivals;
 } Walk;
@@ -34,6 +35,29 @@ static uint32_t *count_readouts(const Memo *memo) {
     return readouts;
 }
 
+static MetricSet metrics_reaching(const Memo *memo, const MetricSet *estimated,
+                                  CandidateId candidate) {
+    if (candidate_reads_sketch(memo, candidate))
+        return METRIC_BIT(candidate_level(memo, candidate)->metric);
+    MetricSet metrics = 0;
+    for (uint32_t i = 0; i < memo->candidates.input_count[candidate.index]; i++)
+        for (Metric metric = 1; metric < METRIC_COUNT; metric++)
+            if (estimated[candidate_input(memo, candidate, i).index] & METRIC_BIT(metric) &&
+                contract_of(memo, candidate, metric).carries[i])
+                metrics |= METRIC_BIT(metric);
+    return metrics;
+}
+
+static MetricSet *find_estimated_metrics(const Memo *memo) {
+    MetricSet *estimated = ALLOCATE(MetricSet, memo->groups.count);
+    for (uint32_t i = 0; i < memo->order.count; i++) {
+        GroupId group = memo->order.items[i];
+        FOR_EACH_CANDIDATE (candidate, memo, group)
+            estimated[group.index] |= metrics_reaching(memo, estimated, candidate);
+    }
+    return estimated;
+}
+
 typedef struct {
     GroupId group;
     Metric metric;
@@ -44,6 +68,10 @@ typedef struct {
 /* Equal demands are walked once, however many queries make them. */
 static void add_demand(Walk *walk, Demand demand) {
     if (!walk->readouts[demand.group.index]) return;
+    /* One that no readout will meet only marks its metric as accepted. Keeping its figures would
+     * make a demand for each path, and rollups have exponentially many. */
+    if (!(walk->estimated[demand.group.index] & METRIC_BIT(demand.metric)))
+        demand.error = demand.failure_per_value = demand.failure_in_all = INFINITY;
     GroupTable *groups = &walk->memo->groups;
     DemandTable *demands = &walk->memo->demands;
     Hash key = HASH_WORDS(demand.group.index, demand.metric, number_bits(demand.error),
@@ -183,7 +211,8 @@ static void set_levels(Walk *walk) {
 }
 
 void set_readout_levels(Memo *memo, bool with_exact_targets) {
-    Walk walk = {.memo = memo, .readouts = count_readouts(memo)};
+    Walk walk = {
+        .memo = memo, .readouts = count_readouts(memo), .estimated = find_estimated_metrics(memo)};
     for (uint32_t query = 0; query < memo->roots.count; query++)
         if (HAS_ID(memo->roots.items[query]) &&
             (with_exact_targets || memo->workload->queries.items[query].target.error > 0))
@@ -192,6 +221,7 @@ void set_readout_levels(Memo *memo, bool with_exact_targets) {
     kernel_readout_caps(memo, &walk.arrivals);
     set_levels(&walk);
     free(walk.readouts);
+    free(walk.estimated);
     map_free(&walk.known);
     step_table_free(&walk.steps);
     arrival_table_free(&walk.arrivals);
