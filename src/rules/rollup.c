@@ -11,8 +11,9 @@
 typedef struct {
     GroupId group;
     TermId keys, selection;
-    uint64_t key_bits; /* a key's bit is set: most pairs fail on this alone */
-    uint32_t next_in_bucket;
+    uint64_t key_bits;  /* a key's bit is set: most pairs fail on this alone */
+    TermId rarest_test; /* the empty list if it has none */
+    uint32_t next_in_bucket, next_on_label;
 } Grouped;
 
 typedef VECTOR(Grouped) GroupedList;
@@ -28,7 +29,8 @@ static bool rolls_up(const Memo *memo, GroupId group) {
 }
 
 static void add_grouped(const Memo *memo, GroupedList *list, GroupId group, TermId selection) {
-    Grouped grouped = {group, group_operation(memo, group)->keys, selection, 0, NO_INDEX};
+    Grouped grouped = {
+        .group = group, .keys = group_operation(memo, group)->keys, .selection = selection};
     for (uint32_t i = 0; i < term_count(&memo->ir, grouped.keys); i++)
         grouped.key_bits |= UINT64_C(1) << term_child(&memo->ir, grouped.keys, i).index % 64;
     VECTOR_PUSH(list, grouped);
@@ -130,39 +132,54 @@ static uint32_t bucket_of(Buckets *buckets, TermId term) {
     return bucket;
 }
 
-/* An inequality follows from any equality on its label too, so its bucket is the label's. */
-static uint32_t bucket_of_test(Buckets *buckets, const Ir *ir, TermId test) {
-    return bucket_of(buckets, test_is_equality(ir, test) ? test : test_label(ir, test));
+/* An inequality also follows from nearly every equality on its label. To keep those pairs from
+ * growing with the square, only this many of its members are listed under the label as well. */
+enum { MOST_ON_LABEL = 32 };
+
+static uint32_t *uses_of(Buckets *buckets, TermId term) {
+    uint32_t bucket = bucket_of(buckets, term);
+    return &buckets->uses.items[bucket];
+}
+
+/* Returns the member that was first before. */
+static uint32_t put_first(Buckets *buckets, TermId term, uint32_t member) {
+    uint32_t bucket = bucket_of(buckets, term), next = buckets->first.items[bucket];
+    buckets->first.items[bucket] = member;
+    return next;
 }
 
 static void fill_buckets(Buckets *buckets, const Ir *ir, GroupedList *list) {
-    uint32_t unselective = bucket_of(buckets, EMPTY_LIST);
     for (uint32_t i = 0; i < list->count; i++)
-        for (uint32_t j = 0; j < term_count(ir, list->items[i].selection); j++) {
-            uint32_t bucket =
-                bucket_of_test(buckets, ir, term_child(ir, list->items[i].selection, j));
-            buckets->uses.items[bucket]++;
-        }
+        for (uint32_t j = 0; j < term_count(ir, list->items[i].selection); j++)
+            ++*uses_of(buckets, term_child(ir, list->items[i].selection, j));
     for (uint32_t i = list->count; i-- > 0;) {
-        uint32_t rarest = unselective;
-        for (uint32_t j = 0; j < term_count(ir, list->items[i].selection); j++) {
-            uint32_t bucket =
-                bucket_of_test(buckets, ir, term_child(ir, list->items[i].selection, j));
-            if (j == 0 || buckets->uses.items[bucket] < buckets->uses.items[rarest])
-                rarest = bucket;
+        Grouped *member = &list->items[i];
+        uint32_t fewest = UINT32_MAX;
+        for (uint32_t j = 0; j < term_count(ir, member->selection); j++) {
+            TermId test = term_child(ir, member->selection, j);
+            if (*uses_of(buckets, test) >= fewest) continue;
+            fewest = *uses_of(buckets, test);
+            member->rarest_test = test;
         }
-        list->items[i].next_in_bucket = buckets->first.items[rarest];
-        buckets->first.items[rarest] = i;
+        member->next_in_bucket = put_first(buckets, member->rarest_test, i);
+        if (fewest == UINT32_MAX || test_is_equality(ir, member->rarest_test)) continue;
+        TermId label = test_label(ir, member->rarest_test);
+        if (++*uses_of(buckets, label) <= MOST_ON_LABEL)
+            member->next_on_label = put_first(buckets, label, i);
     }
 }
 
 static void read_bucket(const RuleRun *run, Buckets *buckets, TermId term, const GroupedList *list,
                         const Grouped *coarse, const SummaryList *sizes) {
+    const Ir *ir = &run->memo->ir;
+    bool on_label = term_of(ir, term)->kind == TERM_COLUMN;
     uint32_t bucket = bucket_of(buckets, term);
-    for (uint32_t i = buckets->first.items[bucket]; i != NO_INDEX;
-         i = list->items[i].next_in_bucket)
-        if (can_read(&run->memo->ir, coarse, &list->items[i]))
-            add_rollup(run, coarse, &list->items[i], sizes);
+    for (uint32_t i = buckets->first.items[bucket]; i != NO_INDEX;) {
+        const Grouped *fine = &list->items[i];
+        bool met_by_test = on_label && set_contains(ir, coarse->selection, fine->rarest_test);
+        if (!met_by_test && can_read(ir, coarse, fine)) add_rollup(run, coarse, fine, sizes);
+        i = on_label ? fine->next_on_label : fine->next_in_bucket;
+    }
 }
 
 static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
@@ -183,9 +200,9 @@ static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t 
         TermId previous_label = EMPTY_LIST; /* a set keeps the tests on one label together */
         for (uint32_t j = 0; j < term_count(ir, coarse->selection); j++) {
             TermId test = term_child(ir, coarse->selection, j), label = test_label(ir, test);
-            if (test_is_equality(ir, test)) read_bucket(run, &buckets, test, &list, coarse, &sizes);
-            if (!SAME_ID(label, previous_label))
-                read_bucket(run, &buckets, label, &list, coarse, &sizes);
+            read_bucket(run, &buckets, test, &list, coarse, &sizes);
+            if (!test_is_equality(ir, test) || SAME_ID(label, previous_label)) continue;
+            read_bucket(run, &buckets, label, &list, coarse, &sizes);
             previous_label = label;
         }
     }

@@ -157,3 +157,19 @@ TEST(demands_do_not_multiply_along_paths_of_rollups) {
     text_free(&entries);
     text_free(&keys);
 }
+
+TEST(rollups_from_inequalities_do_not_grow_with_the_square) {
+    PlanOptions options = plan_options_default();
+    options.last_stage = STAGE_PASS2;
+    EXPECT(plan_options_disable(&options, "exact-states"));
+    Text entries = {0};
+    for (int i = 0; i < 1000; i++)
+        add_entry(&entries,
+                  test_format("\"query\": \"sum by (pod) (m{pod%s'%d'})\"", i % 2 ? "=" : "!=", i),
+                  false);
+    Outcome outcome =
+        plan_json(workload_of(&entries, "\"series_count\": 1000"), &options, FORMAT_DOT);
+    expect_all_planned(&outcome, "a sum for each pod");
+    EXPECT(outcome.summary.candidates < 30 * outcome.summary.queries);
+    text_free(&entries);
+}
