@@ -2,6 +2,26 @@
 
 #include <string.h>
 
+Block block_from_graph(const ChoiceGraph *graph) {
+    static const uint32_t no_inputs[1];
+    uint32_t result_count = choice_graph_result_count(graph);
+    bool *required = ALLOCATE(bool, result_count);
+    for (uint32_t i = 0; i < graph->required.count; i++) {
+        CHECK(graph->required.items[i] < result_count);
+        required[graph->required.items[i]] = true;
+    }
+    uint32_t *choice = reallocate(NULL, result_count, sizeof *choice);
+    memset(choice, 0xFF, result_count * sizeof *choice);
+    return (Block){.result_count = result_count,
+                   .way_count = choice_graph_way_count(graph),
+                   .first_way = graph->first_way.items,
+                   .first_input = graph->first_input.items,
+                   .inputs = graph->inputs.count ? graph->inputs.items : no_inputs,
+                   .cost = graph->cost.items,
+                   .required = required,
+                   .choice = choice};
+}
+
 void block_index(Block *block, Arena *arena) {
     uint32_t input_count = block->first_input[block->way_count];
     uint32_t *owner = ARENA_NEW(arena, uint32_t, block->way_count);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/id.h"
+#include "select/search/graph.h"
 
 /* A way of a part stands for a list of ways of its parent. */
 typedef struct {
@@ -44,6 +44,9 @@ typedef struct Block {
 static inline uint32_t block_input_count(const Block *block, uint32_t way) {
     return block->first_input[way + 1] - block->first_input[way];
 }
+
+/* Shares the graph's arrays, and chooses NO_INDEX. The caller frees `required` and `choice`. */
+Block block_from_graph(const ChoiceGraph *graph);
 
 void block_index(Block *block, Arena *arena);
 

@@ -78,7 +78,26 @@ static void add_rows(const Run *run, glp_prob *problem) {
 
 static int milliseconds_left(const Run *run) {
     if (run->clock.deadline == 0) return INT_MAX;
-    return (int)fmin(fmax(1e3 * (run->clock.deadline - clock_seconds()), 1), INT_MAX - 1);
+    return (int)fmin(1e3 * work_seconds_left(&run->clock), INT_MAX - 1);
+}
+
+/* Branches on the result with the most cost undecided. GLPK's own rule reads a row of the tableau
+ * for each candidate, which takes far longer than the simplex steps that the limit counts. */
+static void choose_branch(const Run *run, glp_tree *tree) {
+    const Block *block = run->block;
+    glp_prob *problem = glp_ios_get_prob(tree);
+    int best = 0;
+    double most = -1;
+    for (uint32_t result = 0; result < block->result_count; result++) {
+        int column = result_column(result);
+        if (!glp_ios_can_branch(tree, column)) continue;
+        double spent = 0;
+        for (EACH_WAY(block, result, way))
+            spent += block->cost[way] * glp_get_col_prim(problem, way_column(block, way));
+        double stake = spent * (1 - glp_get_col_prim(problem, column));
+        if (stake > most) most = stake, best = column;
+    }
+    if (best) glp_ios_branch_upon(tree, best, GLP_UP_BRNCH);
 }
 
 static void on_event(glp_tree *tree, void *state) {
@@ -87,6 +106,7 @@ static void on_event(glp_tree *tree, void *state) {
         run->incumbent_given = true;
         glp_ios_heur_sol(tree, run->incumbent);
     }
+    if (glp_ios_reason(tree) == GLP_IBRANCH) choose_branch(run, tree);
     if (glp_ios_reason(tree) != GLP_ISELECT) return;
     glp_prob *problem = glp_ios_get_prob(tree);
     run->bound = fmax(run->bound, glp_ios_node_bound(tree, glp_ios_best_node(tree)));

@@ -37,6 +37,10 @@ void milp_write(const Block *block, MilpLimits limits, Text *problem) {
     PUT(problem, block->choice, header.result_count);
 }
 
+void milp_set_seconds(Text *problem, double seconds) {
+    memcpy(problem->bytes + offsetof(Header, limits.seconds), &seconds, sizeof seconds);
+}
+
 Block milp_read(const char *problem, size_t length, MilpLimits *limits, Arena *arena) {
     Cursor cursor = {problem, length, arena};
     const Header *header = take(&cursor, 1, sizeof *header);

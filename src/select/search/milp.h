@@ -13,6 +13,9 @@ typedef struct {
 /* The block's choice goes with it, as the incumbent. */
 void milp_write(const Block *block, MilpLimits limits, Text *problem);
 
+/* Sets the time limit of a problem that is already written. */
+void milp_set_seconds(Text *problem, double seconds);
+
 /* Reads back what milp_write wrote. */
 Block milp_read(const char *problem, size_t length, MilpLimits *limits, Arena *arena);
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PASSES = 3, MOST_NEEDS = 3, LONGEST_NEEDS_WALK = 48 };
+enum { MOST_NEEDS = 3, LONGEST_NEEDS_WALK = 48 };
 
 /* Results that cannot be avoided, highest first; what they need in turn is implied. Any subset is
  * still true, so the set may overflow. Each is held as its number plus one, and 0 ends the set. */
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     double alone;         /* enough to have the result, with no help from sharing */
-    double own;           /* at least this is saved when nothing needs the result any more */
+    double own;           /* at least this is saved when its reader stops needing it */
     Needs needs;          /* whichever way it is had */
     uint32_t best_reader; /* of the ways of one result that read only this, the cheapest */
 } Summary;
@@ -61,59 +61,64 @@ static bool is_fixed(const Reduced *reduced, uint32_t result) {
     return (reduced->flags[result] & RESULT_HAD) && (reduced->flags[result] & RESULT_ONE_WAY);
 }
 
-/* Returns whether that is news. */
-static bool force(Reduced *reduced, uint32_t result) {
-    bool is_new = !(reduced->flags[result] & RESULT_HAD);
+static void force(Reduced *reduced, uint32_t result) {
     reduced->flags[result] |= RESULT_REQUIRED | RESULT_HAD;
-    return is_new;
 }
 
-static void note_reads(Reduced *reduced, uint32_t result, uint32_t way) {
-    uint32_t open_count = 0, first_read = NO_INDEX;
-    for (EACH_INPUT(reduced->block, way, input)) {
-        if (!is_open_input(reduced, way, input)) continue;
-        open_count++;
-        uint32_t *reader = &reduced->reader[*input];
-        if (*reader == NO_INDEX) first_read = *input;
-        *reader = *reader == NO_INDEX || *reader == result ? result : MANY_READERS;
-        reduced->flags[*input] &= (uint8_t)~RESULT_ONE_PATH;
-    }
-    if (open_count == 1 && first_read != NO_INDEX) reduced->flags[first_read] |= RESULT_ONE_PATH;
+/* Without branches, since their outcomes would be hard to predict. */
+static inline void note_read(Reduced *reduced, uint32_t result, uint32_t input, bool is_alone) {
+    uint32_t reader = reduced->reader[input];
+    bool is_first = reader == NO_INDEX;
+    reduced->reader[input] = (is_first | (reader == result)) ? result : MANY_READERS;
+    reduced->flags[input] = (uint8_t)((reduced->flags[input] & ~RESULT_ONE_PATH) |
+                                      (is_first & is_alone) * RESULT_ONE_PATH);
 }
 
-/* Top-down: who reads what, and what is forced. Returns whether anything new is. */
-static bool trace_demand(Reduced *reduced, const Summary *summaries) {
+static inline void note_reads(Reduced *reduced, uint32_t result, uint32_t way) {
     const Block *block = reduced->block;
-    bool changed = false;
+    if (block_input_count(block, way) == 1) {
+        note_read(reduced, result, block->inputs[block->first_input[way]], true);
+        return;
+    }
+    uint32_t open_count = 0;
+    for (EACH_INPUT(block, way, input)) open_count += is_open_input(reduced, way, input);
+    for (EACH_INPUT(block, way, input))
+        if (is_open_input(reduced, way, input)) note_read(reduced, result, *input, open_count == 1);
+}
+
+/* Top-down: who reads what, and what is forced. */
+static void trace_demand(Reduced *reduced, const Summary *summaries) {
+    const Block *block = reduced->block;
     memset(reduced->reader, 0xFF, block->result_count * sizeof *reduced->reader);
     for (uint32_t result = block->result_count; result-- > 0;) {
         if (!is_in_play(reduced, result)) continue;
         if (is_fixed(reduced, result)) {
-            for (EACH_INPUT(block, block->choice[result], input)) changed |= force(reduced, *input);
+            for (EACH_INPUT(block, block->choice[result], input)) force(reduced, *input);
             continue;
         }
         if (reduced->flags[result] & RESULT_HAD) {
             Needs needs = summaries[result].needs;
-            while (needs.above[0]) changed |= force(reduced, needs_pop(&needs) - 1);
+            while (needs.above[0]) force(reduced, needs_pop(&needs) - 1);
         }
         for (EACH_WAY(block, result, way))
             if (!reduced->dropped[way]) note_reads(reduced, result, way);
     }
-    return changed;
 }
 
 typedef struct {
     double alone, own;
     uint32_t open_count, last_open;
+    uint8_t flags; /* of all its inputs together */
 } WaySummary;
 
 static inline WaySummary summarise_way(const Reduced *reduced, const Summary *summaries,
                                        uint32_t way) {
     WaySummary summary = {.alone = reduced->block->cost[way], .own = reduced->block->cost[way]};
     for (EACH_INPUT(reduced->block, way, input)) {
+        summary.flags |= reduced->flags[*input];
         if (!is_open_input(reduced, way, input)) continue;
         summary.alone += summaries[*input].alone;
-        if (is_private(reduced, *input)) summary.own += summaries[*input].own;
+        summary.own += summaries[*input].own;
         summary.open_count++;
         summary.last_open = *input;
     }
@@ -132,20 +137,22 @@ static uint32_t price_result(Reduced *reduced, Summary *summaries, uint32_t resu
     uint32_t cheapest = NO_INDEX;
     double alone = INFINITY, own = INFINITY;
     for (EACH_WAY(block, result, way)) {
-        for (EACH_INPUT(block, way, input))
-            if (reduced->flags[*input] & RESULT_NO_WAY) reduced->dropped[way] = true;
         if (reduced->dropped[way]) continue;
         WaySummary summary = summarise_way(reduced, summaries, way);
-        /* Without sharing, a sum can overflow in a deep graph. */
+        if (summary.flags & RESULT_NO_WAY) {
+            reduced->dropped[way] = true;
+            continue;
+        }
+        /* Shared results are counted once per path, so in a deep graph the sum can be infinite. */
         if (summary.alone < alone || cheapest == NO_INDEX) alone = summary.alone, cheapest = way;
         own = MIN(own, summary.own);
         if (summary.open_count != 1) continue;
         uint32_t rival = best_reader(block, &summaries[summary.last_open], result);
-        if (rival == NO_INDEX || reduced->dropped[rival] || block->cost[way] < block->cost[rival])
+        if (rival == NO_INDEX || block->cost[way] < block->cost[rival])
             summaries[summary.last_open].best_reader = way + 1;
     }
     summaries[result].alone = alone;
-    summaries[result].own = own;
+    summaries[result].own = is_private(reduced, result) ? own : 0;
     return cheapest;
 }
 
@@ -165,18 +172,16 @@ static uint32_t find_dominator(const Reduced *reduced, const Summary *summaries,
     return NO_INDEX;
 }
 
-static bool drop_dominated_ways(Reduced *reduced, const Summary *summaries, uint32_t result,
+static void drop_dominated_ways(Reduced *reduced, const Summary *summaries, uint32_t result,
                                 uint32_t cheapest) {
     Block *block = reduced->block;
-    bool changed = false;
     for (EACH_WAY(block, result, way)) {
         if (reduced->dropped[way] || way == cheapest) continue;
         uint32_t dominator = find_dominator(reduced, summaries, result, way, cheapest);
         if (dominator == NO_INDEX) continue;
-        reduced->dropped[way] = changed = true;
+        reduced->dropped[way] = true;
         if (block->choice[result] == way) block->choice[result] = dominator;
     }
-    return changed;
 }
 
 static void find_needs(Reduced *reduced, Summary *summaries, uint32_t result) {
@@ -194,10 +199,9 @@ static void find_needs(Reduced *reduced, Summary *summaries, uint32_t result) {
     if (way_count == 1) reduced->flags[result] |= RESULT_ONE_WAY;
 }
 
-/* Bottom-up. Returns whether any way was found dominated. */
-static bool prune_ways(Reduced *reduced, Summary *summaries) {
+/* Bottom-up: drops ways, and finds what each result needs with those that are left. */
+static void prune_ways(Reduced *reduced, Summary *summaries) {
     Block *block = reduced->block;
-    bool changed = false;
     for (uint32_t result = 0; result < block->result_count; result++) {
         if (!is_in_play(reduced, result) || is_fixed(reduced, result)) continue;
         uint32_t cheapest = price_result(reduced, summaries, result);
@@ -208,7 +212,7 @@ static bool prune_ways(Reduced *reduced, Summary *summaries) {
         }
         if (is_enabled(reduced->disabled, DOMINATED_WAYS)) {
             if (!(reduced->flags[result] & RESULT_ONE_WAY))
-                changed |= drop_dominated_ways(reduced, summaries, result, cheapest);
+                drop_dominated_ways(reduced, summaries, result, cheapest);
             /* What costs nothing may as well be had. */
             if (summaries[result].alone == 0 && is_enabled(reduced->disabled, FORCED_RESULTS))
                 force(reduced, result);
@@ -217,7 +221,6 @@ static bool prune_ways(Reduced *reduced, Summary *summaries) {
             block->choice[result] = cheapest;
         find_needs(reduced, summaries, result);
     }
-    return changed;
 }
 
 static uint32_t find_root(uint32_t *link, uint32_t result) {
@@ -274,26 +277,30 @@ static void split(Reduced *reduced, Arena *arena) {
             label[reduced->members[at]] = at - first[part];
 }
 
+static void set_first_flags(Reduced *reduced) {
+    Block *block = reduced->block;
+    uint8_t had = is_enabled(reduced->disabled, FORCED_RESULTS) ? RESULT_HAD : 0;
+    for (uint32_t result = 0; result < block->result_count; result++) {
+        uint32_t way = block->first_way[result];
+        if (block->required[result]) reduced->flags[result] = RESULT_REQUIRED | had;
+        if (way + 1 < block->first_way[result + 1] || reduced->dropped[way]) continue;
+        reduced->flags[result] |= RESULT_ONE_WAY;
+        block->choice[result] = way;
+    }
+}
+
 Reduced reduce(Block *block, bool *dropped, uint32_t disabled_reductions, Arena *arena) {
     Reduced reduced = {.block = block,
                        .disabled = disabled_reductions,
                        .dropped = dropped,
                        .flags = ARENA_NEW(arena, uint8_t, block->result_count),
                        .reader = ARENA_NEW(arena, uint32_t, block->result_count)};
-    uint8_t required_flags =
-        RESULT_REQUIRED | (is_enabled(disabled_reductions, FORCED_RESULTS) ? RESULT_HAD : 0);
-    for (uint32_t result = 0; result < block->result_count; result++)
-        if (block->required[result]) reduced.flags[result] = required_flags;
+    set_first_flags(&reduced);
 
     Summary *summaries = ALLOCATE(Summary, block->result_count);
     trace_demand(&reduced, summaries);
-    /* A pass leaves a settled part as it is, so no part is affected by how long others take. */
-    bool changed = true;
-    for (int pass = 0; pass < MOST_PASSES && changed; pass++) {
-        changed = prune_ways(&reduced, summaries);
-        if (isinf(reduced.fixed_cost)) break;
-        changed |= trace_demand(&reduced, summaries);
-    }
+    prune_ways(&reduced, summaries);
+    if (!isinf(reduced.fixed_cost)) trace_demand(&reduced, summaries);
     free(summaries);
     if (!isinf(reduced.fixed_cost)) split(&reduced, arena);
     return reduced;

@@ -13,6 +13,7 @@
     ROW(DUAL_ASCENT, "dual-ascent")                                                                \
     ROW(LOCAL_SEARCH, "local-search")                                                              \
     ROW(REDUCED_COSTS, "reduced-costs")                                                            \
+    ROW(FLOW_RELAXATION, "flow-relaxation")                                                        \
     ROW(BRANCHING, "branching")
 
 #define REDUCTION_CONSTANT(constant, name) constant,

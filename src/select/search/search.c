@@ -2,8 +2,6 @@
 
 #include "select/search/solve.h"
 
-#include <string.h>
-
 /* Below these sizes, starting threads costs more than it saves. */
 enum { FEWEST_PARALLEL_MEMBERS = 20000, FEWEST_PARALLEL_VARIABLES = 2000 };
 
@@ -23,26 +21,6 @@ const char *search_reduction_name(uint32_t reduction) {
 #define REDUCTION_NAME(constant, name) name,
     static const char *const names[] = {REDUCTIONS(REDUCTION_NAME)};
     return reduction < REDUCTION_COUNT ? names[reduction] : NULL;
-}
-
-static Block view_graph(const ChoiceGraph *graph) {
-    static const uint32_t no_inputs[1];
-    uint32_t result_count = choice_graph_result_count(graph);
-    bool *required = ALLOCATE(bool, result_count);
-    for (uint32_t i = 0; i < graph->required.count; i++) {
-        CHECK(graph->required.items[i] < result_count);
-        required[graph->required.items[i]] = true;
-    }
-    uint32_t *choice = reallocate(NULL, result_count, sizeof *choice);
-    memset(choice, 0xFF, result_count * sizeof *choice);
-    return (Block){.result_count = result_count,
-                   .way_count = choice_graph_way_count(graph),
-                   .first_way = graph->first_way.items,
-                   .first_input = graph->first_input.items,
-                   .inputs = graph->inputs.count ? graph->inputs.items : no_inputs,
-                   .cost = graph->cost.items,
-                   .required = required,
-                   .choice = choice};
 }
 
 /* Threads finish in any order. Within a part, one thread numbered the remainders. */
@@ -69,10 +47,17 @@ static void solve_parts(Search *search, const Reduced *reduced, const SearchOpti
     VECTOR_SORT(&search->remainders, compare_remainders);
 }
 
+/* Clocks differ between machines, so a MILP carries the time left and not the deadline. */
+static void stamp_time_left(Search *search, uint32_t milp) {
+    if (search->clock.deadline > 0)
+        milp_set_seconds(&search->remainders.items[milp].problem,
+                         work_seconds_left(&search->clock));
+}
+
 Search *search_begin(const ChoiceGraph *graph, const SearchOptions *options) {
     Search *search = ALLOCATE(Search, 1);
     search->clock = work_until(options->time_limit_seconds);
-    search->graph = view_graph(graph);
+    search->graph = block_from_graph(graph);
     search->gap = options->gap;
 
     Arena arena = {0};
@@ -83,6 +68,7 @@ Search *search_begin(const ChoiceGraph *graph, const SearchOptions *options) {
     search->bounds = ALLOCATE(Bounds, reduced.part_count);
     if (reduced.part_count) solve_parts(search, &reduced, options);
     arena_free(&arena);
+    for (uint32_t milp = 0; milp < search->remainders.count; milp++) stamp_time_left(search, milp);
     return search;
 }
 
@@ -110,6 +96,7 @@ static void solve_unanswered(Search *search) {
     for (uint32_t milp = 0; milp < search->remainders.count; milp++) {
         const Remainder *remainder = &search->remainders.items[milp];
         if (remainder->answered || work_is_late(&search->clock)) continue;
+        stamp_time_left(search, milp);
         Text answer = {0};
         milp_solve(remainder->problem.bytes, remainder->problem.length, &answer);
         search_accept(search, milp, answer.bytes, answer.length);

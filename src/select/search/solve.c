@@ -1,35 +1,46 @@
 #include "select/search/solve.h"
 
-#include "select/search/ascent.h"
-#include "select/search/improve.h"
+#include "select/search/attempt.h"
 
 #include <math.h>
-#include <string.h>
 
-#define PART_WORK 1000000000
-#define BRANCHING_WORK 20000000
-#define GLPK_WORK 200000000
-#define MOST_GLPK_WAYS 20000
+/* In the units of work.h. */
+enum {
+    PART_WORK = 400000000,
+    QUICK_BRANCHING_WORK = 4000000,
+    BRANCHING_WORK_PER_WAY = 20000,
+    CORE_WORK_PER_WAY = 200,
+    REDUCTION_WORK_PER_WAY = 16
+};
+
+/* In simplex iterations times rows. The second is for a gap of 0, or when GLPK is all there is. */
+enum { GLPK_WORK = 40000000, PATIENT_GLPK_WORK = 1000000000 };
+
+/* Each method is for the sizes of block on which it pays. */
+enum { MOST_QUICK_BRANCHING_WAYS = 12000, FEWEST_FLOW_WAYS = 300, MOST_GLPK_WAYS = 10000 };
+enum { MOST_FLOW_ADVANCES = 12 };
+
+/* The share of results or ways that must go for a fresh start to be worth it. Starting afresh
+ * loses the flows, so they ask for more. */
+#define WORTHWHILE_CONTRACTION 0.25
+#define WORTHWHILE_ELIMINATION 0.15
+#define WORTHWHILE_ELIMINATION_FROM_FLOWS 0.4
+
+/* The flows have stalled when an advance gains less than this share of what is missing. */
+#define STALLED_GAIN 0.2
+
+#define WIDEST_AMPLE_GAP 0.01
 
 typedef struct {
     uint32_t level;
-    double cutoff;   /* selections that cost this much or more are of no interest */
-    bool is_trial;   /* a branch or a heuristic, whose leftovers are not for GLPK */
-    bool is_refined; /* the block's choice has been through local search */
+    double cutoff;    /* selections that cost this much or more are of no interest */
+    double ample_gap; /* enough for the part that it comes from to meet the gap */
+    bool is_trial;    /* a branch or a core, whose leftovers are not for GLPK */
+    bool is_quick;    /* without the flow relaxation */
 } Task;
 
-/* A block being solved. */
-typedef struct {
-    Solver *solver;
-    Block *block;
-    Task task;
-    Arena *arena;
-    bool *needed; /* by the block's choice */
-    double cost, bound;
-    double *way_bounds;
-} Attempt;
-
 static Bounds solve_block(Solver *solver, Block *block, Task task);
+static Bounds solve_reduced(Solver *solver, Block *block, bool *dropped, Task task);
 
 static bool uses(const Solver *solver, Reduction reduction) {
     return is_enabled(solver->options.disabled_reductions, reduction);
@@ -39,14 +50,12 @@ static uint32_t member_count(const Reduced *reduced, uint32_t part) {
     return reduced->first_member[part + 1] - reduced->first_member[part];
 }
 
-static Bounds solve_reduced(Solver *solver, Block *block, bool *dropped, Task task);
-
 static Bounds extract_and_solve(Solver *solver, const Reduced *reduced, uint32_t part, Task task) {
     Arena *arena = &solver->arenas[task.level];
     arena_reset(arena);
     Block block = extract_part(reduced, part, &solver->draft, arena);
     /* Contraction puts routes side by side, where one may turn out to be dominated. */
-    bool shrank = block.result_count < 0.75 * member_count(reduced, part);
+    bool shrank = block.result_count < (1 - WORTHWHILE_CONTRACTION) * member_count(reduced, part);
     Bounds bounds =
         shrank && task.level < DEEPEST_LEVEL
             ? solve_reduced(solver, &block, ARENA_NEW(arena, bool, block.way_count), task)
@@ -57,10 +66,15 @@ static Bounds extract_and_solve(Solver *solver, const Reduced *reduced, uint32_t
 
 /* Solves the block without the dropped ways. The bounds are for what is left. */
 static Bounds solve_reduced(Solver *solver, Block *block, bool *dropped, Task task) {
-    Reduced reduced =
-        reduce(block, dropped, solver->options.disabled_reductions, &solver->arenas[task.level]);
-    solver->work.done += 16 * (uint64_t)block->way_count;
+    Arena *arena = &solver->arenas[task.level];
+    double cost = block_evaluate(block, block->choice, ARENA_NEW(arena, bool, block->result_count));
+    Reduced reduced = reduce(block, dropped, solver->options.disabled_reductions, arena);
+    solver->work.done += REDUCTION_WORK_PER_WAY * (uint64_t)block->way_count;
     Bounds total = {reduced.fixed_cost, reduced.fixed_cost};
+    /* What is fixed has no gap, which leaves more for the rest. */
+    if (!task.is_trial && cost > reduced.fixed_cost)
+        task.ample_gap = fmin(task.ample_gap * cost / (cost - reduced.fixed_cost),
+                              fmax(task.ample_gap, WIDEST_AMPLE_GAP));
     /* The largest part goes last, when the others have tightened its cutoff. */
     uint32_t largest = 0;
     for (uint32_t part = 1; part < reduced.part_count; part++)
@@ -77,132 +91,148 @@ static Bounds solve_reduced(Solver *solver, Block *block, bool *dropped, Task ta
     return total;
 }
 
-static double target(const Attempt *attempt) {
-    return fmin(attempt->task.cutoff,
-                sufficient_bound(attempt->cost, attempt->solver->options.gap));
-}
-
-static bool is_settled(const Attempt *attempt) { return attempt->bound >= target(attempt); }
-
-static bool can_go_deeper(const Attempt *attempt) {
-    return attempt->task.level < DEEPEST_LEVEL && !work_is_spent(&attempt->solver->work);
-}
-
-/* Takes the choice if it is cheaper. */
-static void offer(Attempt *attempt, const uint32_t *choice) {
-    Block *block = attempt->block;
-    if (block_evaluate(block, choice, attempt->needed) < attempt->cost * (1 - 1e-14))
-        memcpy(block->choice, choice, block->result_count * sizeof *choice);
-    attempt->cost = block_evaluate(block, block->choice, attempt->needed);
-}
-
-static void find_bounds(Attempt *attempt) {
-    Solver *solver = attempt->solver;
-    Block *block = attempt->block;
-    uint32_t *choice = block_fork(block, attempt->arena).choice;
-    Dual dual = ascend(block, choice, &solver->work, attempt->arena);
-    attempt->bound = dual.bound;
-    offer(attempt, choice);
-    if (is_settled(attempt)) return;
-
-    attempt->way_bounds = dual_way_bounds(block, dual, attempt->arena);
-    if (!uses(solver, LOCAL_SEARCH)) return;
-    bool *promising = ARENA_NEW(attempt->arena, bool, block->result_count);
-    for (uint32_t way = 0; way < block->way_count; way++)
-        promising[block->owner[way]] |= attempt->way_bounds[way] <= dual.bound;
-    improve(block, choice, promising, &solver->work, attempt->arena);
-    offer(attempt, choice);
-}
-
-/* The ways that no selection under `limit` needs, apart from the incumbent's; NULL if too few to
- * be worth a new block. */
-static bool *find_useless_ways(const Attempt *attempt, double limit) {
-    const Block *block = attempt->block;
-    if (!attempt->way_bounds || !uses(attempt->solver, REDUCED_COSTS)) return NULL;
-    bool *useless = ARENA_NEW(attempt->arena, bool, block->way_count);
-    uint32_t count = 0;
-    for (uint32_t way = 0; way < block->way_count; way++) {
-        uint32_t result = block->owner[way];
-        useless[way] = attempt->way_bounds[way] >= limit &&
-                       !(attempt->needed[result] && block->choice[result] == way);
-        count += useless[way];
-    }
-    return count > block->way_count / 10 ? useless : NULL;
-}
-
-/* The dearest result that the incumbent uses but need not, or NO_INDEX. */
-static uint32_t branching_result(const Attempt *attempt) {
-    const Block *block = attempt->block;
-    uint32_t best = NO_INDEX;
-    for (uint32_t result = 0; result < block->result_count; result++)
-        if (attempt->needed[result] && !block->required[result] &&
-            (best == NO_INDEX ||
-             block->cost[block->choice[result]] > block->cost[block->choice[best]]))
-            best = result;
-    return best;
-}
-
-/* Returns a bound for the selections that have the result, or for those that lack it. */
-static double solve_branch(Attempt *attempt, uint32_t result, bool is_had) {
-    Block branch = block_fork(attempt->block, attempt->arena);
-    bool *dropped = ARENA_NEW(attempt->arena, bool, branch.way_count);
-    if (is_had) {
-        bool *required = (bool *)arena_copy(attempt->arena, branch.required, branch.result_count);
-        required[result] = true;
-        branch.required = required;
-    } else {
-        for (EACH_WAY(&branch, result, way)) dropped[way] = true;
-    }
-    Task task = {.level = attempt->task.level, .cutoff = target(attempt), .is_trial = true};
-    double bound = solve_reduced(attempt->solver, &branch, dropped, task).bound;
-    offer(attempt, branch.choice);
+/* Looks for a better incumbent in a variant of the block, and returns a bound for the variant. */
+static double solve_trial(Solver *solver, Attempt *attempt, Block variant, bool *dropped,
+                          Task task) {
+    task.is_trial = true;
+    task.cutoff = attempt_target(attempt);
+    double bound = solve_reduced(solver, &variant, dropped, task).bound;
+    attempt_offer(attempt, variant.choice);
     return bound;
 }
 
-static void branch(Attempt *attempt) {
-    uint32_t result = branching_result(attempt);
-    if (result == NO_INDEX) return;
-    Work *work = &attempt->solver->work;
+/* Allows this much more work at most. Returns the limit to restore. */
+static uint64_t tighten_limit(Work *work, uint64_t allowance) {
     uint64_t limit = work->limit;
-    work->limit = MIN(limit, work->done + BRANCHING_WORK);
-    double with = solve_branch(attempt, result, true);
-    double without = solve_branch(attempt, result, false);
-    attempt->bound = fmax(attempt->bound, fmin(with, without));
-    work->limit = limit;
+    work->limit = MIN(limit, work->done + allowance);
+    return limit;
 }
 
-static void leave_to_glpk(const Attempt *attempt) {
-    Solver *solver = attempt->solver;
+/* Returns a bound for the selections that have the result, or for those that lack it. */
+static double solve_branch(Solver *solver, Attempt *attempt, Task task, uint32_t result,
+                           bool is_had) {
+    Block variant = block_fork(attempt->block, attempt->arena);
+    bool *dropped = ARENA_NEW(attempt->arena, bool, variant.way_count);
+    attempt_mark_useless(attempt, dropped);
+    if (is_had) {
+        bool *required = (bool *)arena_copy(attempt->arena, variant.required, variant.result_count);
+        required[result] = true;
+        variant.required = required;
+    } else {
+        for (EACH_WAY(&variant, result, way)) dropped[way] = true;
+    }
+    return solve_trial(solver, attempt, variant, dropped, task);
+}
+
+static void branch(Solver *solver, Attempt *attempt, Task task, uint64_t allowance) {
+    uint32_t result = attempt_branching_result(attempt);
+    if (result == NO_INDEX || !uses(solver, BRANCHING)) return;
+    Work *work = &solver->work;
+    uint64_t limit = tighten_limit(work, allowance);
+    /* The bound is the weaker side's, so the first side must leave work for the second. */
+    uint64_t both = tighten_limit(work, (work->limit - MIN(work->done, work->limit)) / 5 * 4);
+    double with = solve_branch(solver, attempt, task, result, true);
+    work->limit = both;
+    double without = solve_branch(solver, attempt, task, result, false);
+    work->limit = limit;
+    /* A selection in neither side needs a useless way. */
+    double outside = fmin(attempt->cutoff, attempt->cost);
+    attempt->bound = fmax(attempt->bound, fmin(outside, fmin(with, without)));
+}
+
+/* The ways that the flows use make a small block, whose best selection is often the best of all. */
+static void solve_core(Solver *solver, Attempt *attempt, Task task) {
+    Block variant = block_fork(attempt->block, attempt->arena);
+    bool *dropped = ARENA_NEW(attempt->arena, bool, variant.way_count);
+    attempt_mark_unused(attempt, dropped);
+    uint64_t limit = tighten_limit(&solver->work, CORE_WORK_PER_WAY * (uint64_t)variant.way_count);
+    task.is_quick = true;
+    solve_trial(solver, attempt, variant, dropped, task);
+    solver->work.limit = limit;
+}
+
+static bool can_go_on(const Attempt *attempt, Task task) {
+    return !attempt_is_settled(attempt) && task.level < DEEPEST_LEVEL &&
+           !work_is_spent(attempt->work);
+}
+
+/* Runs the flow relaxation until it stalls. Returns true if it stopped because enough ways turned
+ * out useless to be worth starting again without them. */
+static bool relax(Solver *solver, Attempt *attempt, Task task, bool *useless) {
+    Flows *flows = flows_begin(attempt->block, attempt->cost, attempt->work, attempt->arena);
+    bool can_shrink = false;
+    double bound = 0;
+    for (int advance = 1; advance <= MOST_FLOW_ADVANCES; advance++) {
+        double before = bound;
+        bound = attempt_flows(attempt, flows);
+        if (advance % 2 == 0 && !task.is_trial && can_go_on(attempt, task))
+            solve_core(solver, attempt, task);
+        if (!can_go_on(attempt, task)) break;
+        can_shrink = attempt_mark_useless(attempt, useless) >
+                     attempt->block->way_count * WORTHWHILE_ELIMINATION_FROM_FLOWS;
+        double gain = bound - before, missing = attempt_target(attempt) - bound;
+        if (can_shrink || gain < STALLED_GAIN * missing) break;
+    }
+    flows_free(flows);
+    return can_shrink;
+}
+
+/* The methods, cheapest first. Returns true if the block should be solved again without the ways
+ * marked in `useless`. */
+static bool work_on(Solver *solver, Attempt *attempt, Task task, bool **useless) {
+    uint32_t way_count = attempt->block->way_count;
+    /* Even a block within the gap is reduced further: a cheap one may be hiding inside it. */
+    attempt->gap = task.is_trial ? solver->options.gap : 0;
+    attempt_ascent(attempt);
+    if (!can_go_on(attempt, task)) return false;
+    *useless = ARENA_NEW(attempt->arena, bool, way_count);
+    if (attempt_mark_useless(attempt, *useless) > way_count * WORTHWHILE_ELIMINATION) return true;
+
+    attempt->gap = solver->options.gap;
+    if (!task.is_trial && way_count <= MOST_QUICK_BRANCHING_WAYS && can_go_on(attempt, task)) {
+        Task quick = task;
+        quick.is_quick = true;
+        branch(solver, attempt, quick, QUICK_BRANCHING_WORK);
+    }
+    /* The gap on the block's own cost is worth the quick methods, but not the slow ones. */
+    if (!task.is_trial) attempt->gap = task.ample_gap;
+    if (!task.is_quick && way_count >= FEWEST_FLOW_WAYS && uses(solver, FLOW_RELAXATION) &&
+        can_go_on(attempt, task) && relax(solver, attempt, task, *useless))
+        return true;
+    /* A trial draws on the allowance of the block that started it. */
+    uint64_t allowance = task.is_trial ? PART_WORK : BRANCHING_WORK_PER_WAY * (uint64_t)way_count;
+    if (can_go_on(attempt, task)) branch(solver, attempt, task, allowance);
+    return false;
+}
+
+static void leave_to_glpk(Solver *solver, const Attempt *attempt) {
     if (work_is_late(&solver->work)) return;
-    if (uses(solver, DUAL_ASCENT) && attempt->block->way_count > MOST_GLPK_WAYS) return;
-    MilpLimits limits = {.gap = solver->options.gap, .work_limit = GLPK_WORK};
-    if (solver->work.deadline > 0)
-        limits.seconds = fmax(solver->work.deadline - clock_seconds(), 1e-3);
+    bool is_aided = uses(solver, DUAL_ASCENT) && uses(solver, BRANCHING);
+    if (is_aided && attempt->block->way_count > MOST_GLPK_WAYS) return;
+    MilpLimits limits = {.gap = attempt->gap,
+                         .work_limit =
+                             is_aided && attempt->gap > 0 ? GLPK_WORK : PATIENT_GLPK_WORK};
     VECTOR_PUSH(&solver->remainders, remainder_make(attempt->block, attempt->bound, limits));
 }
 
 static Bounds solve_block(Solver *solver, Block *block, Task task) {
     Arena *arena = &solver->arenas[task.level];
-    Attempt attempt = {.solver = solver,
-                       .block = block,
-                       .task = task,
+    Attempt attempt = {.block = block,
+                       .disabled_reductions = solver->options.disabled_reductions,
+                       .work = &solver->work,
                        .arena = arena,
+                       .cutoff = task.cutoff,
                        .needed = ARENA_NEW(arena, bool, block->result_count)};
     block_index(block, arena);
     attempt.cost = block_evaluate(block, block->choice, attempt.needed);
-    if (uses(solver, DUAL_ASCENT)) find_bounds(&attempt);
-
-    if (!is_settled(&attempt) && can_go_deeper(&attempt)) {
-        double limit = fmin(task.cutoff, attempt.cost);
-        bool *useless = find_useless_ways(&attempt, limit);
-        if (useless) {
-            Bounds bounds = solve_reduced(solver, block, useless, task);
-            bounds.bound = fmax(attempt.bound, fmin(bounds.bound, limit));
-            return bounds;
-        }
-        if (uses(solver, DUAL_ASCENT) && uses(solver, BRANCHING)) branch(&attempt);
+    bool *useless = NULL;
+    if (uses(solver, DUAL_ASCENT) && work_on(solver, &attempt, task, &useless)) {
+        Bounds bounds = solve_reduced(solver, block, useless, task);
+        bounds.bound = fmax(attempt.bound, fmin(bounds.bound, fmin(task.cutoff, attempt.cost)));
+        return bounds;
     }
-    if (!is_settled(&attempt) && !task.is_trial) leave_to_glpk(&attempt);
+    attempt.gap = task.ample_gap;
+    if (!attempt_is_settled(&attempt) && !task.is_trial) leave_to_glpk(solver, &attempt);
     return (Bounds){attempt.bound, attempt.bound};
 }
 
@@ -210,7 +240,8 @@ Bounds solve_part(Solver *solver, const Reduced *reduced, uint32_t part) {
     solver->work.done = 0;
     solver->work.limit = PART_WORK;
     uint32_t first_new = solver->remainders.count;
-    Bounds bounds = extract_and_solve(solver, reduced, part, (Task){.cutoff = INFINITY});
+    Bounds bounds = extract_and_solve(solver, reduced, part,
+                                      (Task){.cutoff = INFINITY, .ample_gap = solver->options.gap});
     for (uint32_t i = first_new; i < solver->remainders.count; i++) {
         solver->remainders.items[i].part = part;
         solver->remainders.items[i].sequence = i;

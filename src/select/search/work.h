@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -21,6 +22,11 @@ static inline Work work_until(double seconds) {
 
 static inline bool work_is_late(const Work *work) {
     return work->deadline > 0 && clock_seconds() >= work->deadline;
+}
+
+/* For work with a deadline. Never 0, which would mean no limit. */
+static inline double work_seconds_left(const Work *work) {
+    return fmax(work->deadline - clock_seconds(), 1e-3);
 }
 
 static inline bool work_is_spent(const Work *work) {

@@ -1,0 +1,48 @@
+/* The network of the flow relaxation: each required result sends one unit down its own copy of the
+ * graph, and a way is bought to the extent of the largest flow through any of its copies.
+ *
+ * A way's first input stays in its lane and its second starts a new one, so a selection passes at
+ * most once through each copy. Further inputs are left out. Copies get their arcs only where flow
+ * asks for them; until then they let flow out for free. Each of these keeps the bound valid. */
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "select/search/block.h"
+
+typedef struct {
+    uint32_t result, lane;
+    uint32_t root; /* the copy of the required result that it serves */
+    uint32_t first_arc, arc_count;
+} Copy;
+
+/* Shares and potentials are fractions of the incumbent's cost. Single precision is enough, since
+ * a bound is derived afresh from the shares. An anchor is the value at the last restart. */
+typedef struct {
+    uint32_t way, heads[2];
+    float flow, flow_anchor;
+    float share, share_anchor; /* of the way's cost, paid by this flow */
+} Arc;
+
+typedef struct {
+    const Block *block;
+    VECTOR(Copy) copies; /* copy 0 stands for no input, and the roots follow it */
+    uint32_t root_count;
+    VECTOR(Arc) arcs;
+    IndexVector expanded; /* the copies that have arcs, in the order of their arcs */
+    Map copy_of;          /* by lane and result */
+} Network;
+
+#define EACH_ARC(network, copy, arc)                                                               \
+    Arc *arc = (network)->arcs.items + (network)->copies.items[copy].first_arc,                    \
+        *arc##_end = arc + (network)->copies.items[copy].arc_count;                                \
+    arc < arc##_end;                                                                               \
+    arc++
+
+/* With the roots alone, and no arcs. */
+Network network_begin(const Block *block);
+void network_expand(Network *network, uint32_t copy);
+void network_free(Network *network);
+
+/* The expanded copies, each after those that its arcs lead to. The caller frees it. */
+uint32_t *network_bottom_up(const Network *network);
