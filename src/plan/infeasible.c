@@ -9,6 +9,7 @@ typedef struct {
     const Memo *memo;
     const Query *query;
     Text *text;
+    MetricSet carried; /* by every operator between the query and the aggregate in question */
 } Inquiry;
 
 static const char *objection_words(PruneReason reason) {
@@ -24,15 +25,62 @@ static const char *objection_words(PruneReason reason) {
     }
 }
 
-typedef enum { HAS_NOTHING, HAS_ESTIMATES, HAS_EXACT } Supply;
+/* Stage 2 also drops what could be built, if its reader cannot be for lack of another input. */
+static bool is_buildable(const Model *model, CandidateId candidate) {
+    for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++)
+        if (alternatives_readable_by(AT_QUERY) & ALTERNATIVE_BIT(alternative) &&
+            (model->physical->usable[candidate.index] & ALTERNATIVE_BIT(alternative) ||
+             physical_prune_reason(model->physical, candidate, alternative) ==
+                 PRUNED_REACHES_NO_OUTPUT))
+            return true;
+    return false;
+}
 
-static Supply supply_at(const Model *model, GroupId group, Place place) {
-    SiteId id = model_find_site(model, group, place, AT_QUERY);
+static bool has_producer(const Model *model, InputId input) {
+    const Memo *memo = model->memo;
+    FOR_EACH_CANDIDATE (producer, memo, memo->inputs.group[input.index])
+        if (is_buildable(model, producer))
+            FOR_EACH_EDGE (edge, memo, input)
+                if (!memo->edges.verdict[edge.index] &&
+                    SAME_ID(memo->edges.offer[edge.index], memo->candidates.offer[producer.index]))
+                    return true;
+    return false;
+}
+
+/* The surest culprit first. */
+typedef enum { HAS_NO_PRODUCER, HAS_NOTHING, HAS_ESTIMATES, HAS_EXACT } Supply;
+
+static Supply supply_at(const Model *model, InputId input, Place place) {
+    if (!has_producer(model, input)) return HAS_NO_PRODUCER;
+    SiteId id = model_find_site(model, model->memo->inputs.group[input.index], place, AT_QUERY);
     if (!HAS_ID(id)) return HAS_NOTHING;
     const Site *site = &model->sites.items[id.index];
     for (uint32_t i = 0; i < site->result_count; i++)
         if (model->results.items[site->first_result + i].detail == 0) return HAS_EXACT;
     return site->result_count ? HAS_ESTIMATES : HAS_NOTHING;
+}
+
+static uint32_t worst_input(const Model *model, CandidateId candidate, Place place) {
+    uint32_t worst = NO_INDEX, position = 0;
+    Supply least = HAS_EXACT;
+    FOR_EACH_INPUT (input, model->memo, candidate) {
+        Supply supply = supply_at(model, input, place);
+        if (supply < least) {
+            least = supply;
+            worst = position;
+        }
+        position++;
+    }
+    /* With all its inputs exact, a candidate that nothing objects to would be exact too. */
+    CHECK(worst != NO_INDEX);
+    return worst;
+}
+
+static MetricSet metrics_carried(const Memo *memo, CandidateId candidate, uint32_t input) {
+    MetricSet carried = 0;
+    for (Metric metric = 1; metric < METRIC_COUNT; metric++)
+        if (contract_of(memo, candidate, metric).carries[input]) carried |= METRIC_BIT(metric);
+    return carried;
 }
 
 /* The first objection on the way from a readout down to a kept chain. */
@@ -66,8 +114,7 @@ static const char *readout_words(const Inquiry *inquiry, CandidateId readout) {
     const Level *level = candidate_level(memo, readout);
     if (!(target_metrics(&inquiry->query->target) & METRIC_BIT(level->metric)))
         return "bounds another kind of error than the target's";
-    if (!(memo->groups.accepted_metrics[memo->candidates.group[readout.index].index] &
-          METRIC_BIT(level->metric)))
+    if (!(inquiry->carried & METRIC_BIT(level->metric)))
         return "bounds a kind of error that the operators above it do not carry";
     if (level->uncounted_query != NO_INDEX)
         return "needs a series_count, to share out the failure probability";
@@ -138,7 +185,8 @@ static void add_quoted_group(const Inquiry *inquiry, GroupId group) {
 
 void explain_infeasible(Model *model, uint32_t number, Text *text) {
     const Memo *memo = model->memo;
-    Inquiry inquiry = {model, memo, &memo->workload->queries.items[number], text};
+    Inquiry inquiry = {model, memo, &memo->workload->queries.items[number], text, ALL_METRICS};
+    MetricSet carried = ALL_METRICS;
     GroupId group = memo->roots.items[number], reader = group;
     Place place = place_of_query(&model->contexts, inquiry.query);
     PruneReason objection;
@@ -146,15 +194,14 @@ void explain_infeasible(Model *model, uint32_t number, Text *text) {
         CandidateId written = memo->groups.first_candidate[group.index];
         objection = physical_objection(memo, written, AT_QUERY);
         if (objection) break;
-        /* An input with no result at all is a surer culprit than one with estimates only. */
         place = place_of_inputs(&model->contexts, candidate_operation(memo, written), place);
-        GroupId worst = candidate_input(memo, written, 0);
-        FOR_EACH_INPUT (input, memo, written)
-            if (supply_at(model, memo->inputs.group[input.index], place) <
-                supply_at(model, worst, place))
-                worst = memo->inputs.group[input.index];
-        if (memo->groups.shape[group.index] == SHAPE_VECTOR) reader = group;
-        group = worst;
+        if (memo->groups.shape[group.index] == SHAPE_VECTOR) {
+            reader = group;
+            inquiry.carried = carried;
+        }
+        uint32_t worst = worst_input(model, written, place);
+        carried &= metrics_carried(memo, written, worst);
+        group = candidate_input(memo, written, worst);
     }
     if (objection != PRUNED_RAW_DATA_NOT_RETAINED &&
         group_operation(memo, group)->kind != OPERATOR_SCAN) {
