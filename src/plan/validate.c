@@ -12,11 +12,17 @@ typedef struct {
     int64_t *raw_retention_ms; /* per source */
 } Validator;
 
+/* False for costs that are not finite. */
+static bool costs_agree(double a, double b) {
+    return isfinite(a) && fabs(a - b) <= COST_TOLERANCE * a;
+}
+
 /* Each check returns what is wrong, or NULL. */
 
 static const char *check_kept(const Plan *plan, const PlanNode *kept, Place wanted) {
     const Context *reader = context_of(plan->contexts, wanted.context);
     bool chain = node_operation(plan, kept)->kind == OPERATOR_WINDOW_CHAIN;
+    if (kept->period_ms <= 0) return "is never renewed";
     if (chain && kept->period_ms != node_operation(plan, kept)->step_ms)
         return "is not renewed with each window";
     if (!alternative_is_at_ingestion(kept->alternative)) {
@@ -28,7 +34,9 @@ static const char *check_kept(const Plan *plan, const PlanNode *kept, Place want
     if (reader->newest_ms + wanted.window.newest_ms < 0) return "is read before it exists";
     int64_t need = place_reach_ms(plan->contexts, wanted) + (chain ? 0 : kept->period_ms);
     if (kept->retention_ms < need) return "is not kept for as long as it is read";
-    if (reader->notice_ms < need) return "would have to start before its reader is known";
+    /* Any other kept result is priced in a steady state, and may rest on older ones. */
+    if (reader->notice_ms < (chain ? need : INT64_MAX))
+        return "would have to start before its reader is known";
     if (plan->memo->groups.traits[node_group(plan, kept).index] & TRAIT_UNKEEPABLE)
         return "cannot be computed in advance";
     return NULL;
@@ -89,8 +97,10 @@ static const char *check_node(Validator *validator, uint32_t index, uint32_t *cu
     const Operation *operation = node_operation(plan, node);
     if (physical_objection(memo, node->candidate, node->alternative))
         return "is not allowed by the deployment or the data";
-    if (fabs(plan_node_cost(plan, node) - node->cost) > COST_TOLERANCE * node->cost)
-        return "has the wrong cost";
+    if (alternative_is_at_ingestion(node->alternative) !=
+        SAME_ID(node->place.context, INGESTION_CONTEXT))
+        return "runs at other times than its timing says";
+    if (!costs_agree(plan_node_cost(plan, node), node->cost)) return "has the wrong cost";
     if (operation->kind == OPERATOR_SCAN && !alternative_is_at_ingestion(node->alternative) &&
         validator->raw_retention_ms[memo->groups.source[node_group(plan, node).index].index] <
             place_reach_ms(plan->contexts, node->place))
@@ -132,6 +142,8 @@ static bool check_queries(Validator *validator, Error *error) {
         const Query *query = &memo->workload->queries.items[number];
         uint32_t node = plan->node_of_query.items[number];
         VECTOR_PUSH(&plan->achieved, node == NO_INDEX ? (Accuracy){0} : validator->accuracy[node]);
+        if (node == NO_INDEX && query->status == QUERY_PLANNED)
+            return fail(error, "internal error: the plan does not answer %s", query->id);
         if (node == NO_INDEX) continue;
         GroupId root = memo->roots.items[number];
         const char *fault =
@@ -162,8 +174,7 @@ static bool check_plan(Validator *validator, Error *error) {
     TRY(check_queries(validator, error));
     for (uint32_t i = 0; i < plan->nodes.count; i++)
         if (!validator->read[i]) return fail_node(plan, i, "has no reader", error);
-    if (fabs(total - plan->cost) > COST_TOLERANCE * total ||
-        !within_limit(plan->lower_bound, total))
+    if (!costs_agree(total, plan->cost) || !within_limit(plan->lower_bound, total))
         return fail(
             error,
             "internal error: the plan costs %.12g, but the search said %.12g with a bound of %.12g",

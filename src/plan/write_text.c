@@ -3,6 +3,8 @@
 
 #include "plan/describe.h"
 
+#include <math.h>
+
 enum {
     LISTED_NODES = 12,
     LISTED_QUERIES = 30,
@@ -91,7 +93,7 @@ static void write_totals(Page *page) {
     text_add_monthly_cost(page->text, plan->baseline_cost);
     text_add(page->text, " a month, with each query alone on raw data");
     double ratio = plan->cost > 0 ? plan->baseline_cost / plan->cost : 1;
-    if (ratio >= 1.005)
+    if (ratio >= 1.005 && isfinite(ratio))
         text_format(page->text, ratio < 999 ? " (%.3g times as much)" : " (%.0f times as much)",
                     ratio);
     if (ratio < 0.995 && !stated_or(plan->memo->workload->deployment.raw_data_retained, true))
