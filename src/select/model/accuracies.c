@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Readouts multiply them: seven in a row would give tens of thousands. */
-enum { MOST_ACCURACIES = 64 };
+enum { MOST_ACCURACIES = 64, MOST_SPARED = 256 };
 
 uint32_t intern_accuracy(Model *model, Accuracy accuracy) {
     if (!accuracy.metric) return 0;
@@ -61,14 +61,26 @@ static uint32_t assign_cells(const Model *model, DistinctList *distinct, double 
     return count;
 }
 
+/* The accuracies that have a basis, unless there are too many even of those. */
+static Map find_spared(const Drafts *drafts) {
+    Map spared = {0};
+    for (uint32_t i = 0; i < drafts->count; i++)
+        if (drafts->items[i].basis)
+            map_intern(&spared, map_key(drafts->items[i].accuracy, 0, 0, 0), 0);
+    if (spared.count > MOST_SPARED) map_clear(&spared);
+    return spared;
+}
+
 void limit_accuracies(Model *model, Drafts *drafts) {
     if (drafts->count <= MOST_ACCURACIES || model->accuracies.count <= MOST_ACCURACIES) return;
     DistinctList distinct = {0};
-    Map position = {0};
-    for (uint32_t i = 0; i < drafts->count; i++)
-        if (map_intern(&position, map_key(drafts->items[i].accuracy, 0, 0, 0), distinct.count) ==
-            distinct.count)
+    Map position = {0}, spared = find_spared(drafts);
+    for (uint32_t i = 0; i < drafts->count; i++) {
+        Hash key = map_key(drafts->items[i].accuracy, 0, 0, 0);
+        if (map_find(&spared, key) == NO_INDEX &&
+            map_intern(&position, key, distinct.count) == distinct.count)
             VECTOR_PUSH(&distinct, (Distinct){drafts->items[i].accuracy, 0});
+    }
 
     if (distinct.count > MOST_ACCURACIES) {
         /* Doubles span e^1500, so this ends with a handful of cells for each metric. */
@@ -88,10 +100,12 @@ void limit_accuracies(Model *model, Drafts *drafts) {
         }
         for (uint32_t i = 0; i < drafts->count; i++) {
             uint32_t at = map_find(&position, map_key(drafts->items[i].accuracy, 0, 0, 0));
-            drafts->items[i].accuracy = intern_accuracy(model, worst[distinct.items[at].cell]);
+            if (at != NO_INDEX)
+                drafts->items[i].accuracy = intern_accuracy(model, worst[distinct.items[at].cell]);
         }
         free(worst);
     }
     map_free(&position);
+    map_free(&spared);
     VECTOR_FREE(&distinct);
 }

@@ -122,11 +122,13 @@ static void draft_readouts(Builder *builder, const Site *site, CandidateId candi
     const Memo *memo = model->memo;
     for (uint32_t i = 0; i < builder->choices[0].count; i++) {
         Choice choice = builder->choices[0].items[i];
-        Accuracy accuracy = {0};
-        if (choice.guarantee != NO_INDEX)
-            accuracy = accuracy_of_readout(memo, candidate,
-                                           (Guarantee){memo->guarantees.error[choice.guarantee],
-                                                       memo->guarantees.failure[choice.guarantee]});
+        Accuracy accuracy = {0}, basis = {0};
+        if (choice.guarantee != NO_INDEX) {
+            Guarantee claim = {memo->guarantees.error[choice.guarantee],
+                               memo->guarantees.failure[choice.guarantee]};
+            accuracy = accuracy_of_readout(memo, candidate, claim);
+            basis = (Accuracy){claim.error, claim.failure_probability, 0, accuracy.metric};
+        }
         if (!accuracy_is_wanted(memo, site->group, accuracy)) continue;
         uint32_t label = intern_accuracy(model, accuracy), fresh = builder->readouts.count;
         if (map_intern(&builder->readouts, map_key(choice.result, label, 0, 0), fresh) != fresh)
@@ -138,8 +140,21 @@ static void draft_readouts(Builder *builder, const Site *site, CandidateId candi
                                    1,
                                    {choice.result},
                                    cost_of_run(model->costs, candidate, summary, run),
-                                   {candidate, choice.guarantee}});
+                                   {candidate, choice.guarantee},
+                                   intern_accuracy(model, basis)});
     }
+}
+
+/* An input that can only be exact has no say. */
+static uint32_t common_basis(const Builder *builder, const uint32_t *inputs, uint32_t count) {
+    uint32_t basis = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Result *input = &builder->model->results.items[inputs[i]];
+        if (!input->detail && builder->choices[i].count == 1) continue;
+        if (!input->basis || (basis && basis != input->basis)) return 0;
+        basis = input->basis;
+    }
+    return basis;
 }
 
 /* One execution for each combination of input results whose errors it can carry. */
@@ -166,6 +181,7 @@ static void draft_combinations(Builder *builder, const Site *site, CandidateId c
         if (accuracy_through(memo, candidate, inputs, &output) &&
             accuracy_is_wanted(memo, site->group, output)) {
             draft.accuracy = intern_accuracy(model, output);
+            draft.basis = common_basis(builder, draft.inputs, count);
             add_draft(builder, draft);
         }
         uint32_t turning = 0;
@@ -201,8 +217,10 @@ static void draft_aliases(Builder *builder, const Site *site) {
             Result result = model->results.items[input];
             if (server->ladder != NO_INDEX)
                 input = find_rung(&model->ladders.items[server->ladder], position, link.need_ms);
-            add_draft(builder,
-                      (Draft){result.offer, result.detail, 0, 1, {input}, 0, not_an_execution});
+            add_draft(
+                builder,
+                (Draft){
+                    result.offer, result.detail, 0, 1, {input}, 0, not_an_execution, result.basis});
         }
     }
 }
@@ -237,18 +255,20 @@ static void build_site(Builder *builder, Site *site) {
     sort_drafts(drafts);
 
     site->first_result = model->results.count;
-    for (uint32_t i = 0; i < drafts->count; i++) {
+    for (uint32_t i = 0, basis = 0; i < drafts->count; i++) {
         const Draft *draft = &drafts->items[i];
         add_way(model, draft->cost, draft->inputs, draft->input_count, draft->way);
-        if (i + 1 == drafts->count || compare_results(draft, draft + 1) != 0)
-            end_result(model, (Result){owner, draft->offer, draft->accuracy, RESULT_OF_SITE});
+        if (!basis) basis = draft->basis;
+        if (i + 1 < drafts->count && compare_results(draft, draft + 1) == 0) continue;
+        end_result(model, (Result){owner, draft->offer, draft->accuracy, basis, RESULT_OF_SITE});
+        basis = 0;
     }
     site->result_count = model->results.count - site->first_result;
 
     if (site->ladder == NO_INDEX) return;
     model->ladders.items[site->ladder].first_rung = model->results.count;
     for (uint32_t kept = site->first_result; kept < site->first_result + site->result_count; kept++)
-        add_rungs(model, (Result){owner, model->results.items[kept].offer, 0, RESULT_KEPT_RUNG},
+        add_rungs(model, (Result){owner, model->results.items[kept].offer, 0, 0, RESULT_KEPT_RUNG},
                   kept);
 }
 

@@ -41,6 +41,7 @@ typedef struct {
     uint32_t owner; /* the site; for a raw rung, the source */
     OfferId offer;
     uint32_t detail; /* a site's result: its accuracy. A rung: its place in the ladder */
+    uint32_t basis;  /* see Draft */
     uint8_t kind;
 } Result;
 
@@ -96,6 +97,8 @@ typedef struct {
     uint32_t input_count, inputs[MAX_INPUTS];
     double cost;
     Way way;
+    /* Where every estimate below claims the same guarantee, that one, as an accuracy; else 0. */
+    uint32_t basis;
 } Draft;
 
 typedef VECTOR(Draft) Drafts;
@@ -105,5 +108,6 @@ uint32_t intern_accuracy(Model *model, Accuracy accuracy);
 /* Whether some query above could use the group at this accuracy. */
 bool accuracy_is_wanted(const Memo *memo, GroupId group, Accuracy accuracy);
 
-/* Rounds the drafts' accuracies up, if there are too many different ones. */
+/* Rounds the drafts' accuracies up, if there are too many different ones. Rounding piles up along a
+ * query, so drafts with a basis are spared: one sketch size for all readouts stays possible. */
 void limit_accuracies(Model *model, Drafts *drafts);

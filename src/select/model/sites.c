@@ -88,23 +88,38 @@ static void link_kept_windows(Readers *all, Place place, int64_t width_ms) {
 }
 
 static bool can_read_kept_results(const Context *context) {
-    return context->periodic && context->grid_ms > 0 && context->notice_ms == INT64_MAX &&
-           context->newest_ms >= 0;
+    return context->grid_ms > 0 && context->notice_ms == INT64_MAX && context->newest_ms >= 0;
 }
 
-/* A result can be kept on any reader's grid, or on the one that they all lie on. */
+static void add_common_divisors(IntegerVector *periods) {
+    enum { MOST_PERIODS = 64 }; /* the pairs grow with its square */
+    for (uint32_t known = 0; known < periods->count && periods->count <= MOST_PERIODS;) {
+        known = periods->count;
+        for (uint32_t i = 0; i < known; i++) {
+            for (uint32_t j = 0; j < i; j++) {
+                int64_t common = greatest_common_divisor(periods->items[i], periods->items[j]);
+                VECTOR_PUSH(periods, common);
+            }
+        }
+        integers_make_set(periods);
+    }
+}
+
+/* A result can be kept on any grid that some of its recurring readers have in common. Other readers
+ * offer none: the grid of a single moment is decades wide, and would be renewed for nothing. */
 static void find_periods(Readers *all) {
     all->periods.count = 0;
     int64_t common = 0;
     for (uint32_t i = 0; i < all->readers.count; i++) {
         const Context *context =
             context_of(&all->model->contexts, all->readers.items[i].place.context);
-        if (!can_read_kept_results(context)) continue;
+        if (!context->periodic || !can_read_kept_results(context)) continue;
         VECTOR_PUSH(&all->periods, context->grid_ms);
         common = greatest_common_divisor(common, context->grid_ms);
     }
     if (common) VECTOR_PUSH(&all->periods, common);
     integers_make_set(&all->periods);
+    add_common_divisors(&all->periods);
 }
 
 static void link_kept_results(Readers *all, Place place) {

@@ -23,7 +23,7 @@ typedef struct {
     const Model *model;
     const ChoiceGraph *graph;
     Text *text;
-    double scale;
+    double scale, cost_cap;
     bool *reachable;       /* per result */
     uint32_t *seen, stamp; /* per result, for one search */
     VECTOR(Supplier) suppliers;
@@ -83,8 +83,8 @@ static void find_suppliers(Writer *writer, uint32_t wanted) {
 }
 
 static double rung_cost(const Writer *writer, Result rung) {
-    return retention_cost(model_rung_price(writer->model, rung),
-                          model_rung_need_ms(writer->model, rung));
+    return fmin(writer->cost_cap, retention_cost(model_rung_price(writer->model, rung),
+                                                 model_rung_need_ms(writer->model, rung)));
 }
 
 /* What the whole of the ladder with this rung costs. */
@@ -96,23 +96,33 @@ static double ladder_cost(const Writer *writer, uint32_t rung) {
     return rung_cost(writer, top);
 }
 
-/* Solvers' tolerances are absolute, so the objective is scaled until a plan costs thousands. The
- * cheapest chain of ways to any one query is a lower bound on that. */
-static double find_scale(const ChoiceGraph *graph) {
+static double add(double a, double b) { return a + b; }
+
+/* The cost of the queries if every result is had its cheapest way, and parts are joined so. With
+ * `add` nothing is shared, which is an upper bound; with fmax it is a lower bound. */
+static double bound_cost(const ChoiceGraph *graph, double (*join)(double, double)) {
     double *least = ALLOCATE(double, choice_graph_result_count(graph)), bound = 0;
     for (uint32_t result = 0; result < choice_graph_result_count(graph); result++) {
         least[result] = INFINITY;
         FOR_EACH_WAY (way, graph, result) {
-            double dearest_input = 0;
+            double inputs = 0;
             for (uint32_t i = 0; i < way_input_count(graph, way); i++)
-                dearest_input = fmax(dearest_input, least[way_input(graph, way, i)]);
-            least[result] = fmin(least[result], graph->cost.items[way] + dearest_input);
+                inputs = join(inputs, least[way_input(graph, way, i)]);
+            least[result] = fmin(least[result], graph->cost.items[way] + inputs);
         }
     }
     for (uint32_t i = 0; i < graph->required.count; i++)
-        bound = fmax(bound, least[graph->required.items[i]]);
+        bound = join(bound, least[graph->required.items[i]]);
     free(least);
-    return bound > 1e-280 ? pow(10, 4 - floor(log10(bound))) : 1;
+    return bound;
+}
+
+/* Solvers' tolerances are absolute, so the objective is scaled until a plan costs thousands. They
+ * also grow with the largest cost, so costs that no optimal plan can pay are capped. */
+static void set_scale(Writer *writer) {
+    double least = bound_cost(writer->graph, fmax);
+    writer->scale = least > 1e-280 ? pow(10, 4 - floor(log10(least))) : 1;
+    writer->cost_cap = fmax(2 * bound_cost(writer->graph, add), 1 / writer->scale);
 }
 
 static void mark_reachable(Writer *writer) {
@@ -133,7 +143,8 @@ static void begin_term(Writer *writer) {
 
 static void write_cost(Writer *writer, double cost, char variable, uint32_t number) {
     begin_term(writer);
-    text_format(writer->text, "%.17g %c_%u", cost * writer->scale, variable, number);
+    text_format(writer->text, "%.17g %c_%u", fmin(cost, writer->cost_cap) * writer->scale, variable,
+                number);
 }
 
 static void write_objective(Writer *writer) {
@@ -204,9 +215,9 @@ void model_write_textbook(const Model *model, Text *text) {
     Writer writer = {.model = model,
                      .graph = graph,
                      .text = text,
-                     .scale = find_scale(graph),
                      .reachable = ALLOCATE(bool, result_count),
                      .seen = ALLOCATE(uint32_t, result_count)};
+    set_scale(&writer);
     mark_reachable(&writer);
     write_objective(&writer);
     for (uint32_t result = 0; result < result_count; result++)
