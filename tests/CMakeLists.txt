@@ -21,6 +21,7 @@ add_suite(input input)
 add_suite(summary summary)
 add_suite(search search)
 add_suite(planner pipeline)
+add_suite(optimality pipeline)
 add_suite(store store)
 
 # tests/commands/NAME_test.sh runs the program itself.

@@ -1,0 +1,44 @@
+#include "tests/optimality/glpsol.h"
+
+#include "tests/support/test.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool run_glpsol(const char *model, const char *solution) {
+    const char *arguments[] = {"glpsol", "--lp", model, "--write", solution, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t child;
+    int status = -1;
+    if (posix_spawnp(&child, "glpsol", &actions, NULL, (char **)arguments, environ) == 0)
+        waitpid(child, &status, 0);
+    posix_spawn_file_actions_destroy(&actions);
+    return EXPECT_THAT(status == 0, "glpsol (package glpk-utils) is missing, or refused the model");
+}
+
+/* The line is "s mip ROWS COLUMNS o OBJECTIVE", or "s bas ROWS COLUMNS f f OBJECTIVE" where no
+ * variable is whole. Other letters mean that it is not optimal. */
+static double read_objective(const char *solution) {
+    const char *line = strstr(solution, "\ns ");
+    if (!line) return NAN;
+    const char *mark = strncmp(line, "\ns mip", 6) == 0 ? " o " : " f f ";
+    const char *found = strstr(line, mark);
+    return found ? strtod(found + strlen(mark), NULL) : NAN;
+}
+
+double glpsol_optimum(const Planning *planning) {
+    Text model = {0};
+    planning_write_milp(planning, &model);
+    double scale = strtod(text_string(&model) + strlen("\\ scale "), NULL);
+    const char *solution = test_scratch_path("model.solution");
+    bool solved = run_glpsol(test_write_file("model.lp", text_string(&model)), solution);
+    text_free(&model);
+    return solved ? read_objective(test_read_file(solution)) / scale : NAN;
+}
