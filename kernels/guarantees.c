@@ -1,5 +1,7 @@
 #include "kernels/kernels.h"
 
+#include "memo/guarantee.h"
+
 void kernel_guarantees(Memo *memo, uint32_t first) {
     GuaranteeTable *table = &memo->guarantees;
     /* A row can take a bisection, so far fewer of them are worth a thread. */
@@ -8,7 +10,7 @@ void kernel_guarantees(Memo *memo, uint32_t first) {
         const Summary *summary = &memo->summaries.items[table->summary[row].index];
         const Answer *answer = family_answer(family_of(summary->family), table->function[row]);
         Guarantee guarantee =
-            answer_guarantee(answer, &summary->parameters, table->allowed_failure[row]);
+            summary_guarantee(memo, table->summary[row], answer, table->allowed_failure[row]);
         table->error[row] = guarantee.error;
         table->failure[row] = guarantee.failure_probability;
     }

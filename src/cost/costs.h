@@ -10,8 +10,12 @@
 /* Without column_magnitudes, values are taken to span nine decades. */
 #define ASSUMED_MAGNITUDE_RATIO 1e9
 
+/* A sample's time, value and series; a label or a string; any other column. */
+enum { SAMPLE_BYTES = 32, LABEL_BYTES = 16, VALUE_BYTES = 8 };
+
 typedef struct {
     double series, rows_per_second;
+    double row_bytes;
 } SourceEstimate;
 
 typedef struct {
@@ -29,6 +33,7 @@ typedef struct {
     double *rows;            /* in one evaluation; for a stream, in one second */
     double *rows_per_state;  /* where the group holds states */
     double *items_per_state; /* the distinct things in them */
+    double *all_keys;        /* the groups that there are over all time */
     Assumptions assumptions; /* the defaults that stood in for missing facts */
 } Costs;
 
@@ -49,6 +54,13 @@ typedef struct {
 /* CPU, scanning, working memory, and the part of a kept result that retention does not change.
  * `summary` is the size of the sketches that it makes or reads. */
 double cost_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run);
+
+/* How long one run takes, on one core. */
+double seconds_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run);
+
+/* A chain that needs several cores at ingestion keeps a part of each window on each. This is how
+ * long merging those takes, when a query finds the newest window just closed. */
+double seconds_of_compaction(const Costs *costs, CandidateId chain, SummaryId summary);
 
 /* Keeping something for longer costs in proportion. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* How many series and rows each group has. Where a fact is missing, a default stands in. */
-#include "cost/costs.h"
+#include "cost/estimates.h"
 
 #include "memo/value_bound.h"
 
@@ -11,11 +11,10 @@
 #define ASSUMED_LABEL_VALUES 10.0
 #define ASSUMED_PATTERN_SHARE 0.25
 #define ASSUMED_COMPARISON_SHARE 0.5
-/* Nested subqueries multiply rows without end, and costs must stay finite. */
-#define MOST_ROWS 1e40
+#define ASSUMED_ROWS_HELD 1e6
+#define ASSUMED_TABLE_ROW_BYTES 64.0
 
-PRINTF_LIKE(2, 3)
-static void assume(Costs *costs, const char *format, ...) {
+void assume(Costs *costs, const char *format, ...) {
     char sentence[512];
     va_list arguments;
     va_start(arguments, format);
@@ -37,26 +36,54 @@ static double series_of_all_sources(const DataFacts *facts) {
     return total;
 }
 
-static SourceEstimate estimate_source(Costs *costs, SourceId source, double all_series) {
+static double row_bytes_of(const Source *source) {
+    if (!source->schema) return source->is_table ? ASSUMED_TABLE_ROW_BYTES : SAMPLE_BYTES;
+    double bytes = 0;
+    for (uint32_t i = 0; i < source->schema->column_count; i++)
+        bytes += source->schema->columns[i].type == TYPE_STRING ? LABEL_BYTES : VALUE_BYTES;
+    return bytes;
+}
+
+/* `streamed` says that some scan reads it as it arrives. */
+static SourceEstimate estimate_source(Costs *costs, SourceId id, bool streamed, double all_series) {
     const DataFacts *facts = &costs->memo->workload->facts;
-    const ResolvedSource *resolved = &costs->memo->sources.items[source.index].facts;
-    const char *name = source_name(costs->memo, source);
-    double series = resolved->stated.series_count;
-    if (series == 0) {
-        series = ASSUMED_SERIES;
-        assume(costs, "%s: no series_count, so %g series", name, series);
-    }
-    if (resolved->stated.sample_interval_ms)
-        return (SourceEstimate){series,
-                                series * 1000 / (double)resolved->stated.sample_interval_ms};
-    if (facts_are_ingesting(facts)) {
-        bool shared = resolved->has_own_entry && all_series > 0;
+    const Source *source = &costs->memo->sources.items[id.index];
+    const SourceFacts *stated = &source->facts.stated;
+    const char *name = source_name(costs->memo, id);
+    SourceEstimate estimate = {stated->series_count > 0 ? stated->series_count : ASSUMED_SERIES, 0,
+                               row_bytes_of(source)};
+    if (source->is_table && !source->schema)
+        assume(costs, "%s: no schema, so %g bytes a row", name, estimate.row_bytes);
+    if (!streamed) return estimate;
+    bool from_arrival = !stated->sample_interval_ms && facts_are_ingesting(facts);
+    if (stated->series_count == 0 && !(source->is_table && from_arrival))
+        assume(costs, "%s: no series_count, so %g series", name, estimate.series);
+    if (from_arrival) {
+        bool shared = source->facts.has_own_entry && all_series > 0;
         if (!shared) assume(costs, "%s: no sample_interval, so all of rows_per_second", name);
-        return (SourceEstimate){series,
-                                facts->rows_per_second * (shared ? series / all_series : 1)};
+        estimate.rows_per_second =
+            facts->rows_per_second * (shared ? estimate.series / all_series : 1);
+        return estimate;
     }
-    assume(costs, "%s: no sample_interval, so %d s", name, ASSUMED_SAMPLE_INTERVAL_MS / 1000);
-    return (SourceEstimate){series, series * 1000 / ASSUMED_SAMPLE_INTERVAL_MS};
+    if (!stated->sample_interval_ms)
+        assume(costs, "%s: no sample_interval, so %d s", name, ASSUMED_SAMPLE_INTERVAL_MS / 1000);
+    estimate.rows_per_second = estimate.series * 1000 /
+                               (double)(stated->sample_interval_ms ? stated->sample_interval_ms
+                                                                   : ASSUMED_SAMPLE_INTERVAL_MS);
+    return estimate;
+}
+
+static void estimate_sources(Costs *costs) {
+    const Memo *memo = costs->memo;
+    bool *streamed = ALLOCATE(bool, memo->sources.count);
+    FOR_EACH_ID (GroupId, group, memo->groups.count)
+        if (memo->groups.shape[group.index] == SHAPE_STREAM)
+            streamed[memo->groups.source[group.index].index] = true;
+    double all_series = series_of_all_sources(&memo->workload->facts);
+    FOR_EACH_ID (SourceId, source, memo->sources.count)
+        costs->sources[source.index] =
+            estimate_source(costs, source, streamed[source.index], all_series);
+    free(streamed);
 }
 
 static double share_of_values(Costs *costs, GroupId group, TermId label, double matching) {
@@ -64,8 +91,9 @@ static double share_of_values(Costs *costs, GroupId group, TermId label, double 
     double values = label_value_bound(memo, group, label);
     if (isinf(values)) {
         values = ASSUMED_LABEL_VALUES;
-        assume(costs, "%s: no count for label %s, so a matcher picks from %g values",
-               source_name(memo, memo->groups.source[group.index]), term_text(&memo->ir, label),
+        SourceId source = memo->groups.source[group.index];
+        assume(costs, "%s: no count for %s, so a test on it picks from %g values",
+               HAS_ID(source) ? source_name(memo, source) : "a join", term_text(&memo->ir, label),
                values);
     }
     return fmin(matching / values, 1);
@@ -86,6 +114,13 @@ static double share_of_pattern(Costs *costs, GroupId group, TermId label, const 
 static double share_of_test(Costs *costs, GroupId group, TermId test) {
     const Ir *ir = &costs->memo->ir;
     Function function = term_of(ir, test)->function;
+    bool listed = function == FUNCTION_IN || function == FUNCTION_NOT_IN;
+    if ((listed || function == FUNCTION_EQUAL || function == FUNCTION_NOT_EQUAL) &&
+        term_of(ir, term_child(ir, test, 0))->kind == TERM_COLUMN) {
+        double share = share_of_values(costs, group, term_child(ir, test, 0),
+                                       listed ? term_count(ir, term_child(ir, test, 1)) : 1);
+        return function == FUNCTION_IN || function == FUNCTION_EQUAL ? share : 1 - share;
+    }
     if (!function_is_label_test(function)) {
         assume(costs, "a comparison keeps %g%% of its rows", 100 * ASSUMED_COMPARISON_SHARE);
         return ASSUMED_COMPARISON_SHARE;
@@ -112,7 +147,11 @@ static void select_rows(Costs *costs, GroupId group, TermId predicate) {
     costs->rows[group.index] *= share;
 }
 
-static double rows_in_range(const Costs *costs, GroupId input, const Operation *range) {
+static double rows_in_range(Costs *costs, GroupId input, const Operation *range) {
+    if (group_is_relational(costs->memo, input))
+        assume(costs, range->flags & FLAG_CLOSED_START
+                          ? "rows stamped now() or later have not arrived when a query runs"
+                          : "rows stamped later than now() have not arrived when a query runs");
     if (range->flags & FLAG_LATEST) return costs->series[input.index];
     double rows = costs->rows[input.index] * (double)range->range_ms / 1000;
     const Memo *memo = costs->memo;
@@ -131,11 +170,14 @@ static double subquery_steps(Costs *costs, const Operation *subquery) {
 
 double stated_magnitude_ratio(const Memo *memo, GroupId group) {
     if (!(memo->groups.traits[group.index] & TRAIT_RAW_VALUES)) return 0;
-    const ResolvedSource *facts =
-        &memo->sources.items[memo->groups.source[group.index].index].facts;
-    return facts->least_magnitude > 0
-               ? fmin(facts->greatest_magnitude / facts->least_magnitude, 1e300)
-               : 0;
+    const char *column = VALUE_COLUMN;
+    if (group_is_relational(memo, group)) {
+        while (!group_operation(memo, group)->family) group = group_input(memo, group, 0);
+        column = term_text(&memo->ir, group_operation(memo, group)->value);
+    }
+    ColumnFacts facts = facts_of_column(&group_source(memo, group)->facts.stated, column);
+    return facts.least_magnitude > 0 ? fmin(facts.greatest_magnitude / facts.least_magnitude, 1e300)
+                                     : 0;
 }
 
 static void estimate_groups(Costs *costs, GroupId group, GroupId input,
@@ -145,9 +187,17 @@ static void estimate_groups(Costs *costs, GroupId group, GroupId input,
     bool chain = operation->kind == OPERATOR_WINDOW_CHAIN;
     double seconds = chain ? (double)operation->step_ms / 1000 : 1;
     double rows = costs->rows[input.index] * seconds;
-    if (operation->grouping == GROUPING_BY &&
-        isinf(key_combination_bound(memo, input, operation->keys)))
+    bool relational = group_is_relational(memo, group);
+    double k;
+    if (relational) {
+        bool ranks =
+            operation->function == FUNCTION_TOPK && operation_literal(&memo->ir, operation, 0, &k);
+        costs->series[row] =
+            relation_groups(costs, input, operation->keys) * (ranks ? fmax(k, 1) : 1);
+    } else if (operation->grouping == GROUPING_BY &&
+               isinf(key_combination_bound(memo, input, operation->keys)))
         assume(costs, "grouping by labels without stated counts gives a group for each series");
+    costs->all_keys[row] = costs->series[row];
     if (operation->grouping != GROUPING_SERIES)
         costs->series[row] = fmin(costs->series[row], fmax(rows, 1));
     costs->rows[row] = costs->series[row] / seconds;
@@ -157,9 +207,13 @@ static void estimate_groups(Costs *costs, GroupId group, GroupId input,
     const Family *family = group_family(memo, group);
     if (family && family->heap_size) {
         double ranked = costs->series[input.index];
-        if (operation->item_grouping == GROUPING_BY)
+        if (relational && operation->item_grouping)
+            ranked = relation_groups(costs, input, operation->extra_keys);
+        else if (operation->item_grouping == GROUPING_BY)
             ranked = fmin(ranked, key_combination_bound(memo, input, operation->extra_keys));
         items = fmin(items, ranked / groups);
+    } else if (family && family->shared_by_groups) {
+        items = groups;
     } else if (HAS_ID(source)) {
         double stated = memo->sources.items[source.index].facts.stated.max_distinct_per_evaluation;
         if (stated > 0) items = fmin(items, stated);
@@ -172,14 +226,24 @@ static void estimate_groups(Costs *costs, GroupId group, GroupId input,
     costs->items_per_state[row] = items;
 }
 
+static double rows_held(Costs *costs, GroupId scan) {
+    double stated = group_source(costs->memo, scan)->facts.stated.rows_held;
+    if (stated > 0) return stated;
+    assume(costs, "%s: no rows_held, so %.0f rows",
+           source_name(costs->memo, costs->memo->groups.source[scan.index]), ASSUMED_ROWS_HELD);
+    return ASSUMED_ROWS_HELD;
+}
+
 static void estimate_group(Costs *costs, GroupId group) {
     const Memo *memo = costs->memo;
     Expression expression = candidate_expression(memo, memo->groups.first_candidate[group.index]);
     const Operation *operation = operation_of(&memo->ir, expression.operation);
     uint32_t row = group.index;
     GroupId input = expression.inputs[0];
+    if (estimate_relation(costs, group, expression)) return;
     costs->series[row] = costs->rows[row] = series_through(memo, expression, costs->series);
     if (expression.input_count) {
+        costs->all_keys[row] = costs->all_keys[input.index];
         costs->rows_per_state[row] = costs->rows_per_state[input.index];
         costs->items_per_state[row] = costs->items_per_state[input.index];
     }
@@ -187,10 +251,17 @@ static void estimate_group(Costs *costs, GroupId group) {
     case OPERATOR_SCAN:
         costs->series[row] = costs->sources[memo->groups.source[row].index].series;
         costs->rows[row] = costs->sources[memo->groups.source[row].index].rows_per_second;
+        if (operation->flags & FLAG_ALL_ROWS)
+            costs->series[row] = costs->rows[row] = rows_held(costs, group);
         select_rows(costs, group, operation->predicate);
         break;
     case OPERATOR_TIME_SHIFT: costs->rows[row] = costs->rows[input.index]; break;
-    case OPERATOR_TIME_RANGE: costs->rows[row] = rows_in_range(costs, input, operation); break;
+    case OPERATOR_TIME_RANGE:
+        costs->rows[row] = rows_in_range(costs, input, operation);
+        /* A table's rows belong to no series. */
+        if (group_is_relational(memo, group) && !group_family(memo, group))
+            costs->series[row] = costs->rows[row];
+        break;
     case OPERATOR_SUBQUERY:
         costs->rows[row] =
             fmin(costs->rows[input.index] * subquery_steps(costs, operation), MOST_ROWS);
@@ -201,6 +272,7 @@ static void estimate_group(Costs *costs, GroupId group) {
             costs->series[row] = costs->rows[row] = costs->series[input.index];
         break;
     case OPERATOR_AGGREGATE:
+    case OPERATOR_MEASURES:
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_WINDOW_CHAIN: estimate_groups(costs, group, input, operation); break;
     default: break;
@@ -211,17 +283,15 @@ static void estimate_group(Costs *costs, GroupId group) {
 
 Costs costs_estimate(const Memo *memo, CostModel model) {
     uint32_t count = memo->groups.count;
-    Costs costs = {memo,
-                   model,
-                   ALLOCATE(SourceEstimate, memo->sources.count),
-                   ALLOCATE(double, count),
-                   ALLOCATE(double, count),
-                   ALLOCATE(double, count),
-                   ALLOCATE(double, count),
-                   {{0}, {0}, {0}}};
-    double all_series = series_of_all_sources(&memo->workload->facts);
-    FOR_EACH_ID (SourceId, source, memo->sources.count)
-        costs.sources[source.index] = estimate_source(&costs, source, all_series);
+    Costs costs = {.memo = memo,
+                   .model = model,
+                   .sources = ALLOCATE(SourceEstimate, memo->sources.count),
+                   .series = ALLOCATE(double, count),
+                   .rows = ALLOCATE(double, count),
+                   .rows_per_state = ALLOCATE(double, count),
+                   .items_per_state = ALLOCATE(double, count),
+                   .all_keys = ALLOCATE(double, count)};
+    estimate_sources(&costs);
     /* A group's defining inputs are older than it is. */
     FOR_EACH_ID (GroupId, group, count) estimate_group(&costs, group);
     return costs;
@@ -233,6 +303,7 @@ void costs_free(Costs *costs) {
     free(costs->rows);
     free(costs->rows_per_state);
     free(costs->items_per_state);
+    free(costs->all_keys);
     arena_free(&costs->assumptions.arena);
     VECTOR_FREE(&costs->assumptions.sentences);
     map_free(&costs->assumptions.said);

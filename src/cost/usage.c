@@ -4,10 +4,8 @@
 #include <math.h>
 
 #define SECONDS_PER_OPERATION 1e-9
+#define SECONDS_PER_SCANNED_BYTE 1e-10
 #define BATCH_SECONDS 10 /* raw data is grouped in batches of this length */
-
-/* A sample's time, value and series, and one label. */
-enum { SAMPLE_BYTES = 32, LABEL_BYTES = 16, VALUE_BYTES = 8 };
 
 typedef struct {
     double operations, scanned_bytes;
@@ -17,10 +15,10 @@ typedef struct {
 static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summary) {
     const Memo *memo = costs->memo;
     double ratio = stated_magnitude_ratio(memo, group);
-    StateContents contents = {costs->rows_per_state[group.index],
-                              costs->items_per_state[group.index],
-                              ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO,
-                              memo->groups.sign[group.index] == SIGN_UNKNOWN};
+    StateContents contents = {
+        costs->rows_per_state[group.index], costs->items_per_state[group.index],
+        ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO, memo->groups.sign[group.index] == SIGN_UNKNOWN,
+        costs->all_keys[group.index]};
     StateLayout layout =
         group_family(memo, group)
             ->layout(summary_parameters(memo, summary), contents, costs->model.preset);
@@ -28,13 +26,31 @@ static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summar
     return layout;
 }
 
+/* How many states hold this many of a group's rows. */
+static double states_for(const Costs *costs, GroupId group, double rows) {
+    bool shared = group_family(costs->memo, group)->shared_by_groups;
+    return shared ? rows / fmax(costs->series[group.index], 1) : rows;
+}
+
+static double key_count(const Memo *memo, const Operation *operation) {
+    return operation->grouping == GROUPING_BY ? term_count(&memo->ir, operation->keys) : 1;
+}
+
+/* A state shared by groups cannot list them, so whoever builds it keeps their keys. */
+static double directory_bytes(const Costs *costs, CandidateId candidate) {
+    const Operation *operation = candidate_operation(costs->memo, candidate);
+    if (!operation->family || !family_of(operation->family)->shared_by_groups) return 0;
+    return costs->all_keys[costs->memo->candidates.group[candidate.index].index] *
+           (LABEL_BYTES * key_count(costs->memo, operation) + VALUE_BYTES);
+}
+
 /* Of one evaluation's result, or of one window of a chain. */
 static double result_bytes(const Costs *costs, GroupId group, SummaryId summary) {
     const Memo *memo = costs->memo;
     bool stream = memo->groups.shape[group.index] == SHAPE_STREAM;
     double rows = stream ? costs->series[group.index] : costs->rows[group.index];
-    return rows *
-           (group_family(memo, group) ? layout_of(costs, group, summary).bytes : SAMPLE_BYTES);
+    if (!group_family(memo, group)) return rows * SAMPLE_BYTES;
+    return states_for(costs, group, rows) * layout_of(costs, group, summary).bytes;
 }
 
 static Usage scan_usage(const Costs *costs, GroupId group, const Operation *scan, Run run) {
@@ -42,12 +58,14 @@ static Usage scan_usage(const Costs *costs, GroupId group, const Operation *scan
     SourceId source = memo->groups.source[group.index];
     double rows =
         run.latest_only ? costs->series[group.index] : costs->rows[group.index] * run.seconds;
+    if (scan->flags & FLAG_ALL_ROWS) rows = costs->rows[group.index];
     double held = memo->sources.items[source.index].facts.stated.rows_held;
     if (held > 0 && !run.at_ingestion) rows = fmin(rows, held);
     /* An index finds stored series, but every arriving row has to be tested. */
     double tested = run.at_ingestion ? costs->sources[source.index].rows_per_second : rows;
-    return (Usage){tested,
-                   rows * (SAMPLE_BYTES + LABEL_BYTES * term_count(&memo->ir, scan->predicate)), 0};
+    double labels = scan->flags & FLAG_TABLE ? 0 : term_count(&memo->ir, scan->predicate);
+    return (Usage){tested, rows * (costs->sources[source.index].row_bytes + LABEL_BYTES * labels),
+                   0};
 }
 
 static double sorting_operations(double rows, double partitions) {
@@ -73,18 +91,13 @@ static double distinct_operations(const CostModel *model, double rows, double va
     return rows * per_row + values * model->per_distinct_value;
 }
 
-static Usage aggregate_usage(const Costs *costs, GroupId group, GroupId input,
-                             const Operation *aggregate) {
+/* What one measure adds to the work of grouping. */
+static Usage measure_usage(const Costs *costs, GroupId group, GroupId input, Function function) {
     const CostModel *model = &costs->model;
+    const Operation *aggregate = group_operation(costs->memo, group);
     double rows = costs->rows[input.index], groups = costs->rows[group.index], k;
-    double keys =
-        aggregate->grouping == GROUPING_BY ? term_count(&costs->memo->ir, aggregate->keys) : 1;
-    double per_row = model->per_measure + fmin(keys, 1) * model->per_first_key +
-                     fmax(keys - 1, 0) * model->per_further_key;
-    Usage usage = {rows * per_row + groups * model->per_output_group +
-                       batch_operations(costs, groups, rows, range_seconds(costs->memo, input)),
-                   0, groups * (LABEL_BYTES * (keys + 1) + VALUE_BYTES)};
-    switch (aggregate->function) {
+    Usage usage = {rows * model->per_measure, 0, groups * VALUE_BYTES};
+    switch (function) {
     case FUNCTION_QUANTILE:
         usage.operations +=
             rows * model->per_quantile_doubling * log2(fmax(rows / fmax(groups, 1), 1));
@@ -109,6 +122,28 @@ static Usage aggregate_usage(const Costs *costs, GroupId group, GroupId input,
     return usage;
 }
 
+static Usage aggregate_usage(const Costs *costs, GroupId group, GroupId input,
+                             const Operation *aggregate) {
+    const CostModel *model = &costs->model;
+    const Ir *ir = &costs->memo->ir;
+    double rows = costs->rows[input.index], groups = costs->rows[group.index],
+           keys = key_count(costs->memo, aggregate);
+    double per_row =
+        fmin(keys, 1) * model->per_first_key + fmax(keys - 1, 0) * model->per_further_key;
+    Usage usage = {rows * per_row + groups * model->per_output_group +
+                       batch_operations(costs, groups, rows, range_seconds(costs->memo, input)),
+                   0, groups * LABEL_BYTES * (keys + 1)};
+    bool several = aggregate->kind == OPERATOR_MEASURES;
+    for (uint32_t i = 0; i < (several ? term_count(ir, aggregate->arguments) : 1); i++) {
+        Function function = several ? term_of(ir, term_child(ir, aggregate->arguments, i))->function
+                                    : aggregate->function;
+        Usage measure = measure_usage(costs, group, input, function);
+        usage.operations += measure.operations;
+        usage.working_bytes += measure.working_bytes;
+    }
+    return usage;
+}
+
 static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId input, Run run) {
     const Memo *memo = costs->memo;
     const CostModel *model = &costs->model;
@@ -120,7 +155,8 @@ static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId inpu
         rates->update + rates->update_per_probe * layout.probes +
         (rates->update_per_entry + rates->update_per_entry_probe * layout.probes) * layout.entries;
     double per_state = rates->create_per_cell * layout.cells;
-    double rows = costs->rows[input.index], states = costs->rows[group.index];
+    double rows = costs->rows[input.index],
+           states = states_for(costs, group, costs->rows[group.index]);
     double seconds = range_seconds(memo, input);
     if (candidate_operation(memo, candidate)->kind == OPERATOR_WINDOW_CHAIN) {
         seconds = run.seconds;
@@ -132,18 +168,26 @@ static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId inpu
     }
     return (Usage){rows * per_row + states * per_state +
                        batch_operations(costs, costs->series[group.index], rows, seconds),
-                   0, states * layout.bytes};
+                   0, states * layout.bytes + directory_bytes(costs, candidate)};
+}
+
+/* To merge in one of the group's states. */
+static double merge_operations(const Costs *costs, GroupId group, SummaryId summary) {
+    const StateRates *rates = &group_family(costs->memo, group)->rates[costs->model.preset];
+    StateLayout layout = layout_of(costs, group, summary);
+    return rates->merge + rates->merge_per_cell * layout.cells +
+           rates->merge_per_entry_probe * layout.entries * layout.probes;
 }
 
 static Usage merge_usage(const Costs *costs, GroupId group, GroupId input, SummaryId summary) {
     const StateRates *rates = &group_family(costs->memo, group)->rates[costs->model.preset];
-    StateLayout in = layout_of(costs, input, summary), out = layout_of(costs, group, summary);
-    double per_input = rates->merge + rates->merge_per_cell * in.cells +
-                       rates->merge_per_entry_probe * in.entries * in.probes;
+    StateLayout out = layout_of(costs, group, summary);
+    double per_input = merge_operations(costs, input, summary);
     double per_output = rates->merged + rates->merged_per_cell * out.cells;
-    double groups = costs->rows[group.index];
-    return (Usage){costs->rows[input.index] * per_input + groups * per_output, 0,
-                   groups * out.bytes};
+    double states = states_for(costs, group, costs->rows[group.index]);
+    return (Usage){states_for(costs, input, costs->rows[input.index]) * per_input +
+                       states * per_output,
+                   0, states * out.bytes};
 }
 
 static double readout_operations(const Costs *costs, GroupId group, GroupId state,
@@ -152,7 +196,7 @@ static double readout_operations(const Costs *costs, GroupId group, GroupId stat
     StateLayout layout = layout_of(costs, state, summary);
     double per_state = rates->readout + rates->readout_per_cell * layout.cells +
                        rates->readout_per_entry_probe * layout.entries * layout.probes;
-    return costs->rows[state.index] * per_state +
+    return states_for(costs, state, costs->rows[state.index]) * per_state +
            costs->rows[group.index] * costs->model.per_output_group;
 }
 
@@ -168,7 +212,8 @@ static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summa
     case OPERATOR_TIME_SHIFT: return (Usage){0};
     case OPERATOR_TIME_RANGE: return (Usage){rows * costs->model.per_range_row, 0, 0};
     case OPERATOR_SUBQUERY: usage.operations = rows; break;
-    case OPERATOR_AGGREGATE: return aggregate_usage(costs, group, input, operation);
+    case OPERATOR_AGGREGATE:
+    case OPERATOR_MEASURES: return aggregate_usage(costs, group, input, operation);
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_WINDOW_CHAIN: return build_usage(costs, candidate, input, run);
     case OPERATOR_SUMMARY_MERGE: return merge_usage(costs, group, input, summary);
@@ -177,8 +222,23 @@ static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summa
             readout_operations(costs, group, input, summary) * expression.input_count;
         break;
     case OPERATOR_JOIN:
-        if (costs->model.counts_both_join_inputs)
-            usage.operations += costs->rows[expression.inputs[1].index];
+    case OPERATOR_TABLE_JOIN:
+    case OPERATOR_SET:
+    case OPERATOR_ZIP:
+        for (uint32_t i = 1; i < expression.input_count && costs->model.counts_both_join_inputs;
+             i++)
+            usage.operations += costs->rows[expression.inputs[i].index];
+        usage.operations = fmax(usage.operations, rows);
+        break;
+    case OPERATOR_SORT:
+    case OPERATOR_WINDOW:
+        usage.operations +=
+            sorting_operations(rows, 1) * term_count(&memo->ir, operation->arguments);
+        break;
+    case OPERATOR_SELECT:
+    case OPERATOR_FILTER:
+        /* Rows pass straight through. */
+        if (group_is_relational(memo, group)) usage.working_bytes = 0;
         break;
     default:
         if (operation->function == FUNCTION_SORT || operation->function == FUNCTION_SORT_DESC)
@@ -206,10 +266,25 @@ double cost_of_run(const Costs *costs, CandidateId candidate, SummaryId summary,
                                            SECONDS_PER_OPERATION * run.runs_per_second;
     if (run.kept)
         memory += extra_copies(costs, candidate, run) *
-                  result_bytes(costs, costs->memo->candidates.group[candidate.index], summary);
+                      result_bytes(costs, costs->memo->candidates.group[candidate.index], summary) +
+                  directory_bytes(costs, candidate);
     return run.runs_per_second * (usage.operations * model->operation_price +
                                   usage.scanned_bytes * model->scanned_byte_price) +
            memory * model->memory_byte_second_price;
+}
+
+double seconds_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
+    Usage usage = usage_of(costs, candidate, summary, run);
+    return usage.operations * SECONDS_PER_OPERATION +
+           usage.scanned_bytes * SECONDS_PER_SCANNED_BYTE;
+}
+
+double seconds_of_compaction(const Costs *costs, CandidateId chain, SummaryId summary) {
+    GroupId group = costs->memo->candidates.group[chain.index];
+    Run one_second = {.runs_per_second = 1, .seconds = 1, .at_ingestion = true};
+    double workers = fmax(ceil(seconds_of_run(costs, chain, summary, one_second)), 1);
+    return (workers - 1) * states_for(costs, group, costs->series[group.index]) *
+           merge_operations(costs, group, summary) * SECONDS_PER_OPERATION;
 }
 
 RetentionPrice price_of_keeping(const Costs *costs, GroupId group, SummaryId summary,
@@ -220,7 +295,9 @@ RetentionPrice price_of_keeping(const Costs *costs, GroupId group, SummaryId sum
 }
 
 RetentionPrice price_of_raw_data(const Costs *costs, SourceId source) {
-    double bytes_per_ms =
-        costs->sources[source.index].rows_per_second / 1000 * costs->model.stored_sample_bytes;
+    SourceEstimate estimate = costs->sources[source.index];
+    bool table = costs->memo->sources.items[source.index].is_table;
+    double bytes_per_ms = estimate.rows_per_second / 1000 *
+                          (table ? estimate.row_bytes : costs->model.stored_sample_bytes);
     return (RetentionPrice){bytes_per_ms * costs->model.disk_byte_second_price, 0};
 }

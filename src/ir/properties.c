@@ -2,16 +2,28 @@
 
 /* These hold for a result when they hold for any input. */
 enum {
-    INHERITED_TRAITS = TRAIT_VARIES | TRAIT_UNKEEPABLE | TRAIT_RANKED | TRAIT_READS_TABLE |
-                       TRAIT_READS_NATIVE_HISTOGRAM
+    INHERITED_TRAITS = TRAIT_VARIES | TRAIT_UNKEEPABLE | TRAIT_RANKED | TRAIT_READS_NATIVE_HISTOGRAM
 };
+
+bool test_is_equality(const Ir *ir, TermId test) {
+    Function function = term_of(ir, test)->function;
+    if (function != FUNCTION_EQUAL) return function == FUNCTION_LABEL_EQUAL;
+    TermKind other = term_of(ir, term_child(ir, test, 1))->kind;
+    return term_of(ir, term_child(ir, test, 0))->kind == TERM_COLUMN &&
+           (other == TERM_NUMBER || other == TERM_STRING);
+}
+
+bool has_metric_name(const Ir *ir, TermId labels) {
+    for (uint32_t i = 0; i < term_count(ir, labels); i++)
+        if (strcmp(term_text(ir, term_child(ir, labels, i)), "__name__") == 0) return true;
+    return false;
+}
 
 static TermId labels_pinned_by(Ir *ir, TermId predicate) {
     VECTOR(TermId) labels = {0};
     for (uint32_t i = 0; i < term_count(ir, predicate); i++) {
         TermId test = term_child(ir, predicate, i);
-        if (term_of(ir, test)->function == FUNCTION_LABEL_EQUAL)
-            VECTOR_PUSH(&labels, term_child(ir, test, 0));
+        if (test_is_equality(ir, test)) VECTOR_PUSH(&labels, term_child(ir, test, 0));
     }
     TermId set = labels.count ? ir_set(ir, labels.items, labels.count) : EMPTY_LIST;
     VECTOR_FREE(&labels);
@@ -21,21 +33,29 @@ static TermId labels_pinned_by(Ir *ir, TermId predicate) {
 Properties properties_of_scan(Ir *ir, OperationId scan, SourceId source,
                               const ResolvedSource *facts) {
     const Operation *operation = operation_of(ir, scan);
-    return (Properties){
-        .source = source,
-        .fixed_labels = labels_pinned_by(ir, operation->predicate),
-        .shape = SHAPE_STREAM,
-        .sign = facts->value_sign,
-        .traits =
-            TRAIT_RAW_VALUES | (operation->flags & FLAG_TABLE ? TRAIT_READS_TABLE : 0) |
-            (facts->stated.type == SOURCE_NATIVE_HISTOGRAM ? TRAIT_READS_NATIVE_HISTOGRAM : 0),
-    };
+    Properties result = {.source = source,
+                         .fixed_labels = labels_pinned_by(ir, operation->predicate),
+                         .shape = SHAPE_STREAM,
+                         .sign = facts->value_sign,
+                         .traits = TRAIT_RAW_VALUES};
+    if (operation->flags & FLAG_TABLE) {
+        result.sign = SIGN_UNKNOWN;
+        result.traits = TRAIT_RELATIONAL;
+    } else if (facts->stated.type == SOURCE_NATIVE_HISTOGRAM) {
+        result.traits |= TRAIT_READS_NATIVE_HISTOGRAM;
+    }
+    if (operation->flags & FLAG_ALL_ROWS) {
+        result.shape = SHAPE_RELATION;
+        result.traits |= TRAIT_VARIES;
+    }
+    return result;
 }
 
 bool properties_label_varies(const Ir *ir, const Properties *properties, TermId label) {
     bool closed = properties->traits & TRAIT_CLOSED_LABELS;
-    return set_contains(ir, properties->labels, label) == closed &&
-           !set_contains(ir, properties->fixed_labels, label);
+    bool exists = properties->traits & TRAIT_RELATIONAL ||
+                  set_contains(ir, properties->labels, label) == closed;
+    return exists && !set_contains(ir, properties->fixed_labels, label);
 }
 
 static void keep_labels(Ir *ir, Properties *result, Grouping grouping, TermId keys) {
@@ -122,10 +142,7 @@ static Properties derive_schema(Ir *ir, const Operation *operation, const Proper
     case OPERATOR_SUBQUERY:
         result.shape = operation->flags & FLAG_LATEST ? SHAPE_VECTOR : SHAPE_RANGE;
         return result;
-    case OPERATOR_FILTER:
-        result.fixed_labels =
-            set_union(ir, result.fixed_labels, labels_pinned_by(ir, operation->predicate));
-        return result;
+
     case OPERATOR_AGGREGATE:
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_WINDOW_CHAIN:
@@ -148,13 +165,26 @@ static uint8_t derive_timing(const Operation *operation, const Properties *input
     return timed ? traits | TRAIT_VARIES : traits;
 }
 
-Properties properties_derive(Ir *ir, OperationId id, const Properties *inputs,
-                             uint32_t input_count) {
+Properties properties_derive(Ir *ir, OperationId id, const Properties *inputs, uint32_t input_count,
+                             const SourceFacts *facts) {
     const Operation *operation = operation_of(ir, id);
-    Properties result = derive_schema(ir, operation, inputs, input_count);
-    result.sign = sign_derive(ir, operation, inputs, input_count);
+    Properties result;
+    if (operation->kind == OPERATOR_VALUES || inputs[0].traits & TRAIT_RELATIONAL) {
+        result = relation_schema(ir, operation, inputs);
+        result.sign = sign_of_relation(ir, operation, inputs, facts);
+    } else {
+        result = derive_schema(ir, operation, inputs, input_count);
+        result.sign = sign_derive(ir, operation, inputs, input_count);
+    }
+    if (operation->kind == OPERATOR_FILTER)
+        result.fixed_labels =
+            set_union(ir, result.fixed_labels, labels_pinned_by(ir, operation->predicate));
     for (uint32_t i = 0; i < input_count; i++) result.traits |= inputs[i].traits & INHERITED_TRAITS;
     result.traits = derive_timing(operation, inputs, result.traits);
+    uint8_t terms = operation_term_traits(ir, operation);
+    if (terms & TERM_VARIES) result.traits |= TRAIT_VARIES;
+    if (terms & TERM_VOLATILE || operation->flags & FLAG_CORRELATED)
+        result.traits |= TRAIT_UNKEEPABLE;
     if (operation->function != FUNCTION_NONE) result.traits &= ~TRAIT_RAW_VALUES;
     return result;
 }

@@ -9,15 +9,17 @@ typedef enum {
     SHAPE_RANGE,  /* several rows for each series */
     SHAPE_VECTOR, /* one row for each series or group */
     SHAPE_SCALAR,
+    SHAPE_RELATION, /* SQL's rows */
 } Shape;
 
 enum {
     TRAIT_VARIES = 1 << 0, /* depends on the evaluation time */
-    /* Reads at an anchor or into the future, so it must be computed when it is asked for. */
+    /* It must be computed when it is asked for: it reads at an anchor, into the future, another
+     * query's row or a volatile function. */
     TRAIT_UNKEEPABLE = 1 << 1,
     TRAIT_RANKED = 1 << 2,        /* a top-k chose its rows, so an estimate could change which */
     TRAIT_CLOSED_LABELS = 1 << 3, /* see `labels` */
-    TRAIT_READS_TABLE = 1 << 4,
+    TRAIT_RELATIONAL = 1 << 4,    /* of SQL, whose rows may arrive out of order */
     TRAIT_READS_NATIVE_HISTOGRAM = 1 << 5,
     TRAIT_RAW_VALUES = 1 << 6, /* its values are its source's own */
 };
@@ -37,8 +39,19 @@ typedef struct {
 
 Properties properties_of_scan(Ir *ir, OperationId scan, SourceId source,
                               const ResolvedSource *facts);
+/* `facts` are those of the first input's source, or NULL. */
 Properties properties_derive(Ir *ir, OperationId operation, const Properties *inputs,
-                             uint32_t input_count);
+                             uint32_t input_count, const SourceFacts *facts);
+
+/* For relations; see relations.c. */
+Properties relation_schema(Ir *ir, const Operation *operation, const Properties *inputs);
+bool term_is_computed(const Ir *ir, const Properties *input, TermId term);
+bool term_is_source_column(const Ir *ir, const Properties *input, TermId term);
+
+/* Whether a test leaves its first argument one value. */
+bool test_is_equality(const Ir *ir, TermId test);
+
+bool has_metric_name(const Ir *ir, TermId labels);
 
 /* Whether rows can differ in this label. */
 bool properties_label_varies(const Ir *ir, const Properties *properties, TermId label);
@@ -46,6 +59,10 @@ bool properties_label_varies(const Ir *ir, const Properties *properties, TermId 
 /* The sign of an operator's values; see sign.c. */
 Sign sign_derive(const Ir *ir, const Operation *operation, const Properties *inputs,
                  uint32_t input_count);
+
+/* Of a relation, the sign is that of its unnamed column. */
+Sign sign_of_relation(const Ir *ir, const Operation *operation, const Properties *input,
+                      const SourceFacts *facts);
 
 static inline Sign sign_of_number(double number) {
     return number == 0  ? SIGN_ZERO

@@ -1,9 +1,8 @@
-#include "memo/contract.h"
+#include "memo/carry.h"
+
+#include "memo/value_bound.h"
 
 #include <math.h>
-
-/* Products and quotients are bounded linearly, which needs the second operand this close. */
-#define OPERAND_VALIDITY 0.1
 
 static void carry_up_to(Contract *contract, uint32_t input, double factor, double largest_error) {
     contract->carries[input] = true;
@@ -12,7 +11,7 @@ static void carry_up_to(Contract *contract, uint32_t input, double factor, doubl
 }
 
 /* Past a relative error of 1 an estimate can change sign, and no order is kept. */
-static Contract carrying(bool holds, double factor, Metric metric) {
+Contract carrying(bool holds, double factor, Metric metric) {
     Contract contract = {0};
     if (holds) carry_up_to(&contract, 0, factor, metric == METRIC_RELATIVE ? 1 : INFINITY);
     return contract;
@@ -20,21 +19,16 @@ static Contract carrying(bool holds, double factor, Metric metric) {
 
 static Sign sign_of(const Memo *memo, GroupId group) { return memo->groups.sign[group.index]; }
 
-/* An operator between each row's value and a literal. Stream errors count as absolute here, since
- * the stream stays the same. */
-static Contract literal_contract(const Memo *memo, const Operation *operation, GroupId input,
-                                 Metric metric) {
-    double literal;
-    bool value_first = operation_literal(&memo->ir, operation, 1, &literal);
-    if (!value_first && !operation_literal(&memo->ir, operation, 0, &literal)) return (Contract){0};
+/* Stream errors count as absolute here, since the stream stays the same. */
+Contract literal_contract(Function function, double literal, bool value_first, Sign sign,
+                          Metric metric) {
     if (!isfinite(literal)) return (Contract){0};
     bool relative = metric == METRIC_RELATIVE, rank = metric == METRIC_RANK;
-    Function function = operation->function;
 
     if (function == FUNCTION_ADD || function == FUNCTION_SUBTRACT) {
         Sign other = sign_of_number(function == FUNCTION_ADD ? literal : -literal);
         bool increasing = function == FUNCTION_ADD || value_first;
-        bool one_sign = (sign_of(memo, input) | other) != SIGN_UNKNOWN;
+        bool one_sign = (sign | other) != SIGN_UNKNOWN;
         return carrying(relative ? one_sign : !rank || increasing, 1, metric);
     }
     if (literal == 0) return (Contract){0};
@@ -61,7 +55,14 @@ static Contract project_contract(const Memo *memo, const Operation *operation,
     case FUNCTION_ADD:
     case FUNCTION_SUBTRACT:
     case FUNCTION_MULTIPLY:
-    case FUNCTION_DIVIDE: return literal_contract(memo, operation, input, metric);
+    case FUNCTION_DIVIDE: {
+        double literal;
+        bool value_first = operation_literal(&memo->ir, operation, 1, &literal);
+        if (!value_first && !operation_literal(&memo->ir, operation, 0, &literal))
+            return (Contract){0};
+        return literal_contract(operation->function, literal, value_first, sign_of(memo, input),
+                                metric);
+    }
     /* A rank survives any strictly increasing function. */
     case FUNCTION_EXP:
     case FUNCTION_DEG:
@@ -76,18 +77,49 @@ static Contract project_contract(const Memo *memo, const Operation *operation,
     }
 }
 
-/* Rank errors do not pass: at a gap in the data, a tiny one is any error in value. Nor do stream
- * errors, since the values come from different streams. */
+/* The most rows of the input that can fall into one group. */
+static double rows_per_group(const Memo *memo, const Operation *operation, GroupId input) {
+    double rows = memo->groups.value_bound[input.index];
+    const Operation *finer = group_operation(memo, input);
+    if (operation->grouping != GROUPING_BY || finer->grouping != GROUPING_BY ||
+        finer->kind == OPERATOR_JOIN || finer->function == FUNCTION_COUNT_VALUES ||
+        memo->groups.traits[input.index] & TRAIT_RANKED)
+        return rows;
+    double combinations = 1;
+    for (uint32_t i = 0; i < term_count(&memo->ir, finer->keys); i++) {
+        TermId key = term_child(&memo->ir, finer->keys, i);
+        if (!set_contains(&memo->ir, operation->keys, key))
+            combinations *= label_value_bound(memo, input, key);
+    }
+    return fmin(rows, combinations);
+}
+
+static bool is_stream_metric(Metric metric) {
+    return metric == METRIC_STREAM_L1 || metric == METRIC_STREAM_L2;
+}
+
+/* Rank errors do not pass: at a gap in the data, a tiny one is any error in value. Stream errors
+ * pass only into a sum of one aggregate's counts, which all have the same stream. */
 static Contract reduction_contract(const Memo *memo, const Operation *operation, GroupId input,
                                    Metric metric) {
     const Family *family = family_of(operation->family);
     if (family && family_is_sketch(family)) return (Contract){0};
+    if (group_is_relational(memo, input) && operation->kind != OPERATOR_SUMMARY_MERGE) {
+        Properties properties = group_properties(memo, input);
+        bool plain_value = term_of(&memo->ir, operation->value)->kind == TERM_INPUT ||
+                           SAME_ID(operation->value, EMPTY_LIST);
+        if (!plain_value || term_is_computed(&memo->ir, &properties, operation->keys))
+            return (Contract){0};
+    }
     Function function = family ? family->answers[0].function : operation->function;
     if (function == FUNCTION_COUNT && operation->kind == OPERATOR_SUMMARY_MERGE)
         function = FUNCTION_SUM;
     bool absolute = metric == METRIC_ABSOLUTE, relative = metric == METRIC_RELATIVE;
     bool averages = absolute || (relative && sign_of(memo, input) != SIGN_UNKNOWN);
-    double terms = memo->groups.value_bound[input.index], quantile;
+    bool one_stream = is_stream_metric(metric) &&
+                      group_operation(memo, input)->function == FUNCTION_COUNT &&
+                      group_operation(memo, input)->grouping != GROUPING_SERIES;
+    double quantile;
 
     Contract contract = {0};
     switch (function) {
@@ -100,10 +132,11 @@ static Contract reduction_contract(const Memo *memo, const Operation *operation,
                                 quantile >= 0 && quantile <= 1,
                             1, metric);
         break;
-    case FUNCTION_SUM:
-        contract =
-            absolute ? carrying(isfinite(terms), terms, metric) : carrying(averages, 1, metric);
+    case FUNCTION_SUM: {
+        double terms = absolute || one_stream ? rows_per_group(memo, operation, input) : 1;
+        contract = carrying((averages || one_stream) && isfinite(terms), terms, metric);
         break;
+    }
     default: break;
     }
     contract.reduces = true;
@@ -117,10 +150,8 @@ static Contract both_inputs(double left, double right, double largest_right, boo
     return contract;
 }
 
-static Contract join_contract(const Memo *memo, Function function, Expression expression,
-                              Metric metric) {
+Contract binary_contract(Function function, Sign left, Sign right, Metric metric) {
     bool relative = metric == METRIC_RELATIVE;
-    Sign left = sign_of(memo, expression.inputs[0]), right = sign_of(memo, expression.inputs[1]);
     const double quotient = 1 / (1 - OPERAND_VALIDITY);
     if (function == FUNCTION_OR) return both_inputs(1, 1, INFINITY, true);
     if (function_is_set_operator(function)) return both_inputs(1, 0, INFINITY, false);
@@ -135,17 +166,25 @@ static Contract join_contract(const Memo *memo, Function function, Expression ex
     return relative && one_sign ? both_inputs(1, 1, INFINITY, true) : (Contract){0};
 }
 
-static bool keeps_values(const Ir *ir, const Operation *operation) {
+static bool reads_no_estimate(const Memo *memo, GroupId input, TermId terms) {
+    if (!group_is_relational(memo, input))
+        return !(term_of(&memo->ir, terms)->traits & TERM_READS_VALUE);
+    Properties properties = group_properties(memo, input);
+    return !term_is_computed(&memo->ir, &properties, terms);
+}
+
+static bool keeps_values(const Memo *memo, const Operation *operation, GroupId input) {
     switch (operation->kind) {
     case OPERATOR_TIME_SHIFT:
     case OPERATOR_TIME_RANGE:
+    case OPERATOR_SORT:
     case OPERATOR_SUMMARY_ESTIMATE: return true;
-    case OPERATOR_FILTER:
-        for (uint32_t i = 0; i < term_count(ir, operation->predicate); i++)
-            if (!function_is_label_test(
-                    term_of(ir, term_child(ir, operation->predicate, i))->function))
-                return false;
-        return true;
+    case OPERATOR_FILTER: return reads_no_estimate(memo, input, operation->predicate);
+    /* The same rows come first only if no estimate orders them. */
+    case OPERATOR_LIMIT:
+        return group_operation(memo, input)->kind == OPERATOR_SORT &&
+               !(memo->groups.traits[input.index] & TRAIT_RANKED) &&
+               reads_no_estimate(memo, input, group_operation(memo, input)->arguments);
     default:
         return operation->function == FUNCTION_SORT || operation->function == FUNCTION_SORT_DESC ||
                operation->function == FUNCTION_LABEL_REPLACE ||
@@ -153,24 +192,43 @@ static bool keeps_values(const Ir *ir, const Operation *operation) {
     }
 }
 
+/* A compensating filter reads a wider stream than its group's own, and so a greater norm. */
+static bool widens_stream(const Memo *memo, CandidateId candidate) {
+    GroupId group = memo->candidates.group[candidate.index];
+    if (SAME_ID(candidate, memo->groups.first_candidate[group.index])) return false;
+    return candidate_operation(memo, candidate)->kind == OPERATOR_FILTER ||
+           group_operation(memo, candidate_input(memo, candidate, 0))->kind == OPERATOR_FILTER;
+}
+
+static Contract carrying_all(uint32_t input_count, bool takes_largest) {
+    Contract contract = {.takes_largest = takes_largest};
+    for (uint32_t i = 0; i < input_count; i++) carry_up_to(&contract, i, 1, INFINITY);
+    return contract;
+}
+
 Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric) {
     Expression expression = candidate_expression(memo, candidate);
     const Operation *operation = operation_of(&memo->ir, expression.operation);
+    GroupId input = expression.inputs[0];
     Contract contract = {0};
-    if (keeps_values(&memo->ir, operation)) {
-        for (uint32_t i = 0; i < expression.input_count; i++)
-            carry_up_to(&contract, i, 1, INFINITY);
+    if (!expression.input_count || (is_stream_metric(metric) && widens_stream(memo, candidate)))
         return contract;
-    }
+    if (keeps_values(memo, operation, input)) return carrying_all(expression.input_count, false);
     switch (operation->kind) {
     case OPERATOR_PROJECT: return project_contract(memo, operation, expression, metric);
+    case OPERATOR_SELECT: return select_contract(memo, operation, input, metric);
     case OPERATOR_JOIN:
-        contract = join_contract(memo, operation->function, expression, metric);
+        contract = binary_contract(operation->function, sign_of(memo, input),
+                                   sign_of(memo, expression.inputs[1]), metric);
         break;
+    case OPERATOR_SET:
+        if (operation->function == FUNCTION_UNION_ALL) contract = carrying_all(2, true);
+        break;
+    case OPERATOR_ZIP: return carrying_all(expression.input_count, true);
     case OPERATOR_AGGREGATE:
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_SUMMARY_MERGE:
-        contract = reduction_contract(memo, operation, expression.inputs[0], metric);
+        contract = reduction_contract(memo, operation, input, metric);
         break;
     default: break;
     }
@@ -189,7 +247,8 @@ static bool repeats_samples(const Memo *memo, GroupId group) {
 }
 
 double stream_norm(const Memo *memo, GroupId state, const Answer *answer) {
-    if (!(memo->groups.traits[state.index] & TRAIT_RAW_VALUES) || repeats_samples(memo, state))
+    if (!(memo->groups.traits[state.index] & TRAIT_RAW_VALUES) ||
+        group_is_relational(memo, state) || repeats_samples(memo, state))
         return NAN;
     const SourceFacts *facts =
         &memo->sources.items[memo->groups.source[state.index].index].facts.stated;

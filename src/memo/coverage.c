@@ -8,11 +8,22 @@ static bool is_per_series(const Memo *memo, GroupId group) {
             memo->candidates.input_count[definition.index] == 1);
 }
 
-/* Functions drop the metric name, so a test on it could not be repeated above them. */
+static bool is_constant(const Ir *ir, TermId term) {
+    TermKind kind = term_of(ir, term)->kind;
+    return kind == TERM_NUMBER || kind == TERM_STRING || kind == TERM_LIST;
+}
+
+/* A test of one column against literals, which a group's key passes exactly if its rows do.
+ * PromQL's functions drop the metric name, so a test on that could not be repeated above them. */
 static bool is_liftable(const Ir *ir, TermId test) {
     Function function = term_of(ir, test)->function;
-    return (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL) &&
-           strcmp(term_text(ir, test_label(ir, test)), "__name__") != 0;
+    if (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL)
+        return strcmp(term_text(ir, test_label(ir, test)), "__name__") != 0;
+    bool unary = function == FUNCTION_IS_NULL || function == FUNCTION_IS_NOT_NULL;
+    bool binary =
+        function_is_comparison(function) || function == FUNCTION_IN || function == FUNCTION_NOT_IN;
+    return (unary || (binary && is_constant(ir, term_child(ir, test, 1)))) &&
+           term_of(ir, test_label(ir, test))->kind == TERM_COLUMN;
 }
 
 Coverage coverage_of(Memo *memo, GroupId group) {
@@ -21,13 +32,16 @@ Coverage coverage_of(Memo *memo, GroupId group) {
     GroupId below = group;
     for (; is_per_series(memo, below); below = group_input(memo, below, 0))
         definition = hash_combine(definition, group_operation(memo, below)->hash);
-    /* Over several metrics, a wider selection can make series clash once their names are gone. */
+    /* Over several metrics, a wider selection can make series clash once their names are gone. And
+     * a test that can fail must not meet more rows than it did. */
     const Operation *scan = group_operation(memo, below);
-    if (scan->kind != OPERATOR_SCAN || !scan->source.index)
+    if (scan->kind != OPERATOR_SCAN || !scan->source.index ||
+        term_of(ir, scan->predicate)->traits & TERM_CAN_FAIL)
         return (Coverage){memo->groups.hash[group.index], EMPTY_LIST};
 
     Hash source = symbol_hash(&ir->symbols, scan->source);
-    definition = HASH_WORDS(HASH_PARTS(definition), HASH_PARTS(source), scan->flags);
+    definition =
+        HASH_WORDS(HASH_PARTS(definition), HASH_PARTS(source), scan->flags, scan->value.index);
     VECTOR(TermId) lifted = {0};
     for (uint32_t i = 0; i < term_count(ir, scan->predicate); i++) {
         TermId test = term_child(ir, scan->predicate, i);
@@ -43,6 +57,16 @@ Coverage coverage_of(Memo *memo, GroupId group) {
     return coverage;
 }
 
+/* Whether the literal `value` surely passes. Two SQL strings can spell one date or number. */
+static bool value_passes(const Ir *ir, TermId value, TermId test) {
+    Function function = term_of(ir, test)->function;
+    if (function == FUNCTION_IS_NOT_NULL || function == FUNCTION_IS_NULL)
+        return function == FUNCTION_IS_NOT_NULL;
+    TermId other = term_child(ir, test, 1);
+    if (function == FUNCTION_IN) return set_contains(ir, other, value);
+    return function == FUNCTION_LABEL_NOT_EQUAL && !SAME_ID(value, other);
+}
+
 /* A test follows from itself, and `l != "b"` follows from `l = "a"`. */
 static bool test_follows(const Ir *ir, TermId test, TermId selection) {
     if (set_contains(ir, selection, test)) return true;
@@ -50,7 +74,7 @@ static bool test_follows(const Ir *ir, TermId test, TermId selection) {
     for (uint32_t i = 0; i < term_count(ir, selection); i++) {
         TermId other = term_child(ir, selection, i);
         if (test_is_equality(ir, other) && SAME_ID(test_label(ir, other), test_label(ir, test)) &&
-            !SAME_ID(term_child(ir, other, 1), term_child(ir, test, 1)))
+            value_passes(ir, term_child(ir, other, 1), test))
             return true;
     }
     return false;

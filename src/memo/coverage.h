@@ -19,7 +19,3 @@ Coverage coverage_of(Memo *memo, GroupId group);
 bool selection_implies(const Ir *ir, TermId narrow, TermId wide);
 
 static inline TermId test_label(const Ir *ir, TermId test) { return term_child(ir, test, 0); }
-
-static inline bool test_is_equality(const Ir *ir, TermId test) {
-    return term_of(ir, test)->function == FUNCTION_LABEL_EQUAL;
-}

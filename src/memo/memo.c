@@ -80,29 +80,32 @@ static void set_properties(GroupTable *groups, uint32_t row, Properties properti
     groups->family[row] = properties.family;
 }
 
-static SourceId find_source(Memo *memo, Symbol name) {
-    Hash key = map_key(name.index, 0, 0, 0);
+static SourceId find_source(Memo *memo, Symbol name, bool is_table) {
+    Hash key = map_key(name.index, is_table, 0, 0);
     SourceId source = {map_intern(&memo->source_by_name, key, memo->sources.count)};
     if (source.index < memo->sources.count) return source;
     /* A selector without a name may match any metric, so no fact is sure to hold for it. */
     ResolvedSource facts = {.value_sign = SIGN_UNKNOWN};
-    if (name.index)
-        facts = facts_resolve(&memo->workload->facts, symbol_text(&memo->ir.symbols, name));
-    VECTOR_PUSH(&memo->sources, (Source){name, facts});
+    const char *text = symbol_text(&memo->ir.symbols, name);
+    if (name.index) facts = facts_resolve(&memo->workload->facts, text);
+    const Table *schema = is_table ? catalog_find(&memo->workload->catalog, text) : NULL;
+    VECTOR_PUSH(&memo->sources, (Source){name, facts, is_table, schema});
     return source;
 }
 
 static Properties derive_properties(Memo *memo, Expression expression) {
     const Operation *operation = operation_of(&memo->ir, expression.operation);
     if (operation->kind == OPERATOR_SCAN) {
-        SourceId source = find_source(memo, operation->source);
+        SourceId source = find_source(memo, operation->source, operation->flags & FLAG_TABLE);
         return properties_of_scan(&memo->ir, expression.operation, source,
                                   &memo->sources.items[source.index].facts);
     }
     Properties inputs[MAX_INPUTS] = {0};
     for (uint32_t i = 0; i < expression.input_count; i++)
         inputs[i] = group_properties(memo, expression.inputs[i]);
-    return properties_derive(&memo->ir, expression.operation, inputs, expression.input_count);
+    const Source *source = expression.input_count ? group_source(memo, expression.inputs[0]) : NULL;
+    return properties_derive(&memo->ir, expression.operation, inputs, expression.input_count,
+                             source ? &source->facts.stated : NULL);
 }
 
 GroupId memo_add_group(Memo *memo, Expression expression, const SummaryList *summaries,

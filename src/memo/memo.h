@@ -126,6 +126,8 @@ DEFINE_TABLE(GridTable, grid_table, GRID_COLUMNS)
 typedef struct {
     Symbol name;
     ResolvedSource facts;
+    bool is_table;
+    const Table *schema; /* NULL for a metric, or a table without one */
 } Source;
 
 typedef struct {
@@ -255,6 +257,16 @@ static inline const Operation *group_operation(const Memo *memo, GroupId group) 
 
 static inline GroupId group_input(const Memo *memo, GroupId group, uint32_t position) {
     return candidate_input(memo, memo->groups.first_candidate[group.index], position);
+}
+
+static inline bool group_is_relational(const Memo *memo, GroupId group) {
+    return memo->groups.traits[group.index] & TRAIT_RELATIONAL;
+}
+
+/* The source that its labels or columns come from, or NULL. */
+static inline const Source *group_source(const Memo *memo, GroupId group) {
+    SourceId source = memo->groups.source[group.index];
+    return HAS_ID(source) ? &memo->sources.items[source.index] : NULL;
 }
 
 /* NULL for plain values. */

@@ -6,11 +6,10 @@
 enum { MOST_COMBINED_KEYS = 8 };
 
 static const SourceFacts *facts_of_label(const Memo *memo, GroupId group, TermId label) {
-    SourceId source = memo->groups.source[group.index];
-    if (!HAS_ID(source) ||
-        set_contains(&memo->ir, memo->groups.computed_labels[group.index], label))
-        return NULL;
-    return &memo->sources.items[source.index].facts.stated;
+    Properties properties = group_properties(memo, group);
+    return term_is_source_column(&memo->ir, &properties, label)
+               ? &group_source(memo, group)->facts.stated
+               : NULL;
 }
 
 static bool has_label(const LabelFacts *set, const char *name) {
@@ -64,6 +63,51 @@ double key_combination_bound(const Memo *memo, GroupId input, TermId keys) {
     return count ? further * cheapest_cover(facts, names, count) : 1;
 }
 
+/* Without a schema, the column that a scan's range is on is the only one known to hold times. */
+static bool holds_times(const Memo *memo, GroupId input, TermId column) {
+    const Table *schema = group_source(memo, input)->schema;
+    for (uint32_t i = 0; schema && i < schema->column_count; i++)
+        if (strcmp(schema->columns[i].name, term_text(&memo->ir, column)) == 0)
+            return schema->columns[i].type == TYPE_TIMESTAMP;
+    while (group_operation(memo, input)->kind != OPERATOR_SCAN) input = group_input(memo, input, 0);
+    return SAME_ID(group_operation(memo, input)->value, column);
+}
+
+double relation_group_bound(const Memo *memo, GroupId input, TermId keys) {
+    double bound = key_combination_bound(memo, input, keys);
+    for (uint32_t i = 0; i < term_count(&memo->ir, keys); i++) {
+        TermId key = term_child(&memo->ir, keys, i);
+        const SourceFacts *facts = facts_of_label(memo, input, key);
+        if (!facts || !facts->series_count || holds_times(memo, input, key)) return bound;
+        if (i + 1 == term_count(&memo->ir, keys)) bound = fmin(bound, facts->series_count);
+    }
+    return bound;
+}
+
+static double relation_bound(const Memo *memo, GroupId group, Expression expression) {
+    const Operation *operation = operation_of(&memo->ir, expression.operation);
+    if (!expression.input_count) return INFINITY;
+    GroupId input = expression.inputs[0];
+    double rows = memo->groups.value_bound[input.index], k;
+    const Family *family = group_family(memo, group);
+    switch (operation->kind) {
+    case OPERATOR_AGGREGATE:
+    case OPERATOR_MEASURES:
+    case OPERATOR_SUMMARY_BUILD:
+    case OPERATOR_WINDOW_CHAIN:
+        if (family && family->heap_size)
+            return operation->item_grouping
+                       ? fmin(rows, relation_group_bound(memo, input, operation->extra_keys))
+                       : rows;
+        if (operation->function == FUNCTION_TOPK && operation_literal(&memo->ir, operation, 0, &k))
+            return fmin(rows, fmax(k, 1) * relation_group_bound(memo, input, operation->keys));
+        return fmin(rows, relation_group_bound(memo, input, operation->keys));
+    case OPERATOR_SET: return rows + memo->groups.value_bound[expression.inputs[1].index];
+    case OPERATOR_TABLE_JOIN: return INFINITY;
+    default: return rows;
+    }
+}
+
 static double groups_of(const Memo *memo, const Operation *operation, GroupId input,
                         double series) {
     if (operation->grouping == GROUPING_BY)
@@ -113,6 +157,7 @@ double derive_value_bound(const Memo *memo, GroupId group) {
     const Operation *operation = operation_of(&memo->ir, expression.operation);
     const double *bounds = memo->groups.value_bound;
     GroupId input = expression.inputs[0];
+    if (group_is_relational(memo, group)) return relation_bound(memo, group, expression);
     if (operation->kind == OPERATOR_SCAN) {
         SourceId source = memo->groups.source[group.index];
         double stated = memo->sources.items[source.index].facts.stated.series_count;

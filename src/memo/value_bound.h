@@ -9,6 +9,9 @@ double derive_value_bound(const Memo *memo, GroupId group);
 /* The most groups that grouping a result by `keys` can give, by its labels' stated counts. */
 double key_combination_bound(const Memo *memo, GroupId input, TermId keys);
 
+/* The same for a relation, whose source's series_count bounds its groups by plain columns too. */
+double relation_group_bound(const Memo *memo, GroupId input, TermId keys);
+
 /* The stated number of values of a label in a result's source. */
 double label_value_bound(const Memo *memo, GroupId group, TermId label);
 

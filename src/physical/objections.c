@@ -34,9 +34,22 @@ static bool lacks_windows(const Deployment *deployment, const Family *family) {
 
 static bool agrees(Stated stated, bool actual) { return stated_or(stated, actual) == actual; }
 
-static bool is_excluded(const Deployment *deployment, const Operation *operation,
-                        const Family *family, const char *readout, Alternative alternative) {
-    bool has_measure = operation->kind == OPERATOR_AGGREGATE;
+static bool has_measure(const Ir *ir, const Operation *operation, const char *pattern) {
+    if (!pattern) return true;
+    if (operation->kind == OPERATOR_AGGREGATE)
+        return matches(pattern, function_name(operation->function));
+    for (uint32_t i = 0;
+         operation->kind == OPERATOR_MEASURES && i < term_count(ir, operation->arguments); i++)
+        if (matches(pattern,
+                    function_name(term_of(ir, term_child(ir, operation->arguments, i))->function)))
+            return true;
+    return false;
+}
+
+static bool is_excluded(const Memo *memo, const Operation *operation, const Family *family,
+                        const char *readout, Alternative alternative) {
+
+    const Deployment *deployment = &memo->workload->deployment;
     for (uint32_t i = 0; i < deployment->excluded_candidate_count; i++) {
         const CandidatePattern *pattern = &deployment->excluded_candidates[i];
         if (agrees(pattern->at_ingestion, alternative_is_at_ingestion(alternative)) &&
@@ -44,7 +57,7 @@ static bool is_excluded(const Deployment *deployment, const Operation *operation
             matches(pattern->operator_name, operator_name(operation->kind)) &&
             matches(pattern->family, family ? family->name : NULL) &&
             matches(pattern->readout, readout) &&
-            matches(pattern->measure, has_measure ? function_name(operation->function) : NULL))
+            has_measure(&memo->ir, operation, pattern->measure))
             return true;
     }
     return false;
@@ -75,8 +88,8 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
     if (group_family(memo, group) && (chain || alternative_is_kept(alternative)) &&
         lacks_windows(deployment, family))
         return PRUNED_NOT_MERGEABLE;
-    return is_excluded(deployment, operation, family, readout, alternative) ? PRUNED_EXCLUDED
-                                                                            : NOT_PRUNED;
+    return is_excluded(memo, operation, family, readout, alternative) ? PRUNED_EXCLUDED
+                                                                      : NOT_PRUNED;
 }
 
 const char *prune_reason_name(PruneReason reason) {

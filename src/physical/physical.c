@@ -37,7 +37,7 @@ static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool
 
     /* A counter's state needs its rows in order, which only time series promise by themselves. */
     const Family *family = group_family(memo, group);
-    bool unordered = traits & TRAIT_READS_TABLE && !memo->workload->facts.has_out_of_order_bound;
+    bool unordered = traits & TRAIT_RELATIONAL && !memo->workload->facts.has_out_of_order_bound;
     if (!ingestible || (family && family->one_series_only && unordered)) return offered;
     return offered | ALTERNATIVE_BIT(AT_INGESTION) |
            (chain ? ALTERNATIVE_BIT(AT_INGESTION_KEPT) : 0);

@@ -6,7 +6,7 @@
 #include "rules/rules.h"
 
 static RuleOptions rule_options(const PlanOptions *options) {
-    return (RuleOptions){options->disabled_rules,
+    return (RuleOptions){options->disabled_rules, options->original_rules,
                          .offers_everything = options->last_stage < STAGE_SELECT};
 }
 

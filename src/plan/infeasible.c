@@ -191,11 +191,17 @@ void explain_infeasible(Model *model, uint32_t number, Text *text) {
     Place place = place_of_query(&model->contexts, inquiry.query);
     PruneReason objection;
     for (;;) {
-        CandidateId written = memo->groups.first_candidate[group.index];
+        CandidateId written = memo->groups.first_candidate[group.index],
+                    split = memo->groups.last_candidate[group.index];
+        /* Of several measures, blame the one that is in the way. */
+        if (candidate_operation(memo, split)->kind == OPERATOR_ZIP &&
+            !physical_objection(memo, split, AT_QUERY))
+            written = split;
         objection = physical_objection(memo, written, AT_QUERY);
         if (objection) break;
         place = place_of_inputs(&model->contexts, candidate_operation(memo, written), place);
-        if (memo->groups.shape[group.index] == SHAPE_VECTOR) {
+        if (memo->groups.shape[group.index] == SHAPE_VECTOR ||
+            candidate_operation(memo, written)->grouping) {
             reader = group;
             inquiry.carried = carried;
         }
@@ -213,7 +219,10 @@ void explain_infeasible(Model *model, uint32_t number, Text *text) {
     text_format(text, " needs raw data, but %s, and ",
                 objection == PRUNED_EXCLUDED ? "excluded_candidates rules out its scan"
                                              : "raw_data_retained is false");
-    const char *obstacle = chain_obstacle(&inquiry, place);
+    const char *obstacle = group_operation(memo, group)->flags & FLAG_ALL_ROWS
+                               ? "no window chain can stand in for a whole table: that takes a "
+                                 "range such as ts > now() - INTERVAL '1 hour'"
+                               : chain_obstacle(&inquiry, place);
     if (obstacle)
         text_add(text, obstacle);
     else

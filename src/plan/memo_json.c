@@ -70,7 +70,7 @@ static void put_candidate(Writer *writer, CandidateId candidate) {
 }
 
 static void put_group(Writer *writer, GroupId group) {
-    static const char *const shapes[] = {"stream", "range", "vector", "scalar"};
+    static const char *const shapes[] = {"stream", "range", "vector", "scalar", "relation"};
     const Memo *memo = writer->memo;
     JsonWriter json = writer->json;
     Properties properties = group_properties(memo, group);

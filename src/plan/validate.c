@@ -1,6 +1,8 @@
 /* The validator. It uses no edge, level, site or result, so a slip in any of those shows here. */
 #include "plan/plan.h"
 
+#include "memo/guarantee.h"
+
 #include <math.h>
 
 #define COST_TOLERANCE 1e-9
@@ -26,7 +28,8 @@ static const char *check_kept(const Plan *plan, const PlanNode *kept, Place want
     if (chain && kept->period_ms != node_operation(plan, kept)->step_ms)
         return "is not renewed with each window";
     if (!alternative_is_at_ingestion(kept->alternative)) {
-        Place refresh = place_of_refresh(plan->contexts, kept->period_ms, chain);
+        Place refresh =
+            place_of_refresh(plan->contexts, kept->period_ms, node_operation(plan, kept));
         if (compare_places(&kept->place, &refresh) != 0) return "does not run once each period";
     }
     if (reader->grid_ms == 0 || reader->grid_ms % kept->period_ms)
@@ -58,7 +61,8 @@ static const char *check_read(Validator *validator, uint32_t node, GroupId group
         int64_t width = operation->step_ms,
                 grid = context_of(plan->contexts, wanted.context)->grid_ms;
         if (grid == 0 || grid % width || wanted.window.oldest_ms % width ||
-            wanted.window.newest_ms % width || wanted.window.latest_only)
+            wanted.window.newest_ms % width || wanted.window.latest_only ||
+            wanted.window.closed_start != !!(operation->flags & FLAG_CLOSED_START))
             return "has windows that do not tile what is read";
     }
     if (alternative_is_kept(producer->alternative)) return check_kept(plan, producer, wanted);
@@ -80,7 +84,7 @@ static const char *check_readout(Validator *validator, uint32_t index) {
         floor(k) > family->heap_size(size))
         return "reads more keys than the heap holds";
     if (!memo->enforces_targets) return NULL;
-    Guarantee guarantee = answer_guarantee(answer, size, node->claimed_failure);
+    Guarantee guarantee = summary_guarantee(memo, node->summary, answer, node->claimed_failure);
     bool mixed_signs =
         memo->groups.sign[candidate_input(memo, node->candidate, 0).index] == SIGN_UNKNOWN;
     if (isinf(guarantee.error) || (answer->lost_in_merge && validator->merged[node->inputs[0]]) ||

@@ -238,7 +238,7 @@ static void write_queries(Page *page) {
 static void write_assumptions(Page *page) {
     const StringVector *assumptions = &page->plan->costs->assumptions.sentences;
     uint32_t shown = listed(page, assumptions->count, LISTED_ASSUMPTIONS);
-    if (shown) text_add(page->text, "\nAssumed, for costs only\n");
+    if (shown) text_add(page->text, "\nAssumptions\n");
     for (uint32_t i = 0; i < shown; i++) {
         text_add(page->text, "  ");
         text_add_one_line(page->text, assumptions->items[i]);

@@ -5,7 +5,8 @@
  * are gcd(grid, r, o) for each reader with a known grid, and the common divisors of those.
  *
  * An instant selector must see stale markers, which no state records. A fixed `@` time reads the
- * chains that others call for, and start() and end() read none. */
+ * chains that others call for, and start() and end() read none. Windows are closed on the same
+ * side as the range. */
 #include "rules/rule.h"
 
 #include "base/duration.h"
@@ -17,7 +18,10 @@ typedef struct {
 } Window;
 
 static bool find_window(const Memo *memo, GroupId state, Window *window) {
-    if (group_operation(memo, state)->kind != OPERATOR_SUMMARY_BUILD) return false;
+    const Operation *build = group_operation(memo, state);
+    if (build->kind != OPERATOR_SUMMARY_BUILD ||
+        operation_term_traits(&memo->ir, build) & TERM_VARIES)
+        return false;
     GroupId range = group_input(memo, state, 0);
     *window = (Window){.range = *group_operation(memo, range)};
     if (window->range.kind != OPERATOR_TIME_RANGE || window->range.flags & FLAG_LATEST)
@@ -85,6 +89,7 @@ static void add_merge(const RuleRun *run, GroupId state, const Window *window, i
     Operation build = *group_operation(memo, state), chain = build;
     chain.kind = OPERATOR_WINDOW_CHAIN;
     chain.step_ms = width;
+    chain.flags = window->range.flags & FLAG_CLOSED_START;
     GroupId windows =
         memo_add_group(memo, expression_over(memo, chain, window->rows), sizes, run->rule);
     if (window->shift.kind == OPERATOR_TIME_SHIFT)
@@ -119,7 +124,8 @@ void add_chains(const RuleRun *run) {
         if (!find_window(memo, state, &window) || !group_is_alive(memo, state)) continue;
         OperationId build =
             memo->candidates.operation[memo->groups.first_candidate[state.index].index];
-        clusters_add(&clusters, map_key(build.index, window.rows.index, 0, 0), state, EMPTY_LIST);
+        clusters_add(&clusters, map_key(build.index, window.rows.index, window.range.flags, 0),
+                     state, EMPTY_LIST);
     }
     clusters_apply(&clusters, run, chain_cluster);
 }

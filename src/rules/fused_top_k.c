@@ -11,12 +11,8 @@ static bool can_fuse(Memo *memo, const Operation *ranking, const Operation *tota
         return false;
     Ir *ir = &memo->ir;
     if (totals->grouping == GROUPING_BY) return set_is_subset(ir, ranking->keys, totals->keys);
-    for (uint32_t i = 0; i < term_count(ir, ranking->keys); i++) {
-        TermId key = term_child(ir, ranking->keys, i);
-        if (set_contains(ir, totals->keys, key) || strcmp(term_text(ir, key), "__name__") == 0)
-            return false;
-    }
-    return true;
+    return SAME_ID(set_difference(ir, ranking->keys, totals->keys), ranking->keys) &&
+           !has_metric_name(ir, ranking->keys);
 }
 
 void add_fused_top_k(const RuleRun *run) {
@@ -28,16 +24,17 @@ void add_fused_top_k(const RuleRun *run) {
             continue;
         GroupId ranked = group_input(memo, group, 0);
         const Operation *totals = group_operation(memo, ranked);
-        if (!can_fuse(memo, ranking, totals)) continue;
+        if (!can_fuse(memo, ranking, totals) || !may_be_rewritten(memo, ranked)) continue;
 
-        Operation build = operation_grouped_like(ranking, OPERATOR_SUMMARY_BUILD);
+        Operation top = *ranking, build = operation_grouped_like(ranking, OPERATOR_SUMMARY_BUILD);
         build.function = totals->function == FUNCTION_COUNT ? FUNCTION_COUNT : FUNCTION_NONE;
         build.item_grouping = totals->grouping;
         build.extra_keys = totals->keys;
+        build.value = totals->value;
         for (build.family = 1; family_of(build.family); build.family++) {
             if (!family_answer(family_of(build.family), FUNCTION_TOPK)) continue;
             GroupId state = add_state(run, build, group_input(memo, ranked, 0));
-            add_readout(run, group, &state, 1);
+            add_readout(run, group, &top, &state, 1);
         }
     }
 }

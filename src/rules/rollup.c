@@ -20,9 +20,10 @@ typedef VECTOR(Grouped) GroupedList;
 
 static bool rolls_up(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
-    if (operation->grouping != GROUPING_BY) return false;
+    if (operation->grouping != GROUPING_BY || !may_be_rewritten(memo, group)) return false;
+    const Family *family = group_family(memo, group);
     if (operation->kind == OPERATOR_SUMMARY_BUILD)
-        return !group_family(memo, group)->one_series_only;
+        return !family->one_series_only && !family->shared_by_groups;
     return operation->kind == OPERATOR_AGGREGATE &&
            (operation->function == FUNCTION_SUM || operation->function == FUNCTION_COUNT ||
             operation->function == FUNCTION_MIN || operation->function == FUNCTION_MAX);
@@ -107,10 +108,12 @@ static void add_rollup(const RuleRun *run, const Grouped *coarse, const Grouped 
         input = memo_add_group(memo, filtered, sizes, run->rule);
     }
     Operation combine = *group_operation(memo, coarse->group);
-    if (combine.kind == OPERATOR_SUMMARY_BUILD)
+    if (combine.kind == OPERATOR_SUMMARY_BUILD) {
         combine = merge_into(&combine);
-    else if (combine.function == FUNCTION_COUNT)
-        combine.function = FUNCTION_SUM;
+    } else {
+        if (combine.function == FUNCTION_COUNT) combine.function = FUNCTION_SUM;
+        if (group_is_relational(memo, input)) combine.value = ir_input(&memo->ir, 0);
+    }
     memo_add_candidates(memo, coarse->group, expression_over(memo, combine, input), sizes,
                         run->rule);
 }
@@ -182,6 +185,13 @@ static void read_bucket(const RuleRun *run, Buckets *buckets, TermId term, const
     }
 }
 
+/* Over no rows SQL counts 0, but sums to NULL. Merged states do give 0. */
+static bool counts_all_rows(const Memo *memo, GroupId group) {
+    const Operation *operation = group_operation(memo, group);
+    return group_is_relational(memo, group) && operation->kind == OPERATOR_AGGREGATE &&
+           operation->function == FUNCTION_COUNT && SAME_ID(operation->keys, EMPTY_LIST);
+}
+
 static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
     if (count < 2) return;
     Memo *memo = run->memo;
@@ -196,6 +206,7 @@ static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t 
     fill_buckets(&buckets, ir, &list);
     for (uint32_t i = 0; i < list.count; i++) {
         const Grouped *coarse = &list.items[i];
+        if (counts_all_rows(memo, coarse->group)) continue;
         read_bucket(run, &buckets, EMPTY_LIST, &list, coarse, &sizes);
         TermId previous_label = EMPTY_LIST; /* a set keeps the tests on one label together */
         for (uint32_t j = 0; j < term_count(ir, coarse->selection); j++) {
@@ -213,16 +224,32 @@ static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t 
     VECTOR_FREE(&list);
 }
 
+static Hash hash_of_failing(const Ir *ir, TermId keys) {
+    Hash hash = {0};
+    for (uint32_t i = 0; i < term_count(ir, keys); i++) {
+        const Term *key = term_of(ir, term_child(ir, keys, i));
+        if (key->traits & TERM_CAN_FAIL) hash = hash_combine(hash, key->hash);
+    }
+    return hash;
+}
+
 void add_rollups(const RuleRun *run) {
     Memo *memo = run->memo;
     Clusters clusters = {0};
     FOR_EACH_ID (GroupId, group, run->group_count) {
         if (!rolls_up(memo, group)) continue;
-        Coverage coverage = coverage_of(memo, group_input(memo, group, 0));
+        GroupId input = group_input(memo, group, 0);
+        Coverage coverage = coverage_of(memo, input);
         const Operation *operation = group_operation(memo, group);
-        Hash key = HASH_WORDS(HASH_PARTS(coverage.definition), operation->kind, operation->function,
-                              operation->family, operation->item_grouping,
-                              operation->extra_keys.index, operation->arguments.index);
+        /* A term that can fail must be run neither on more rows nor for other queries. */
+        if (operation_term_traits(&memo->ir, operation) & TERM_CAN_FAIL)
+            coverage = (Coverage){hash_combine(memo->groups.hash[input.index],
+                                               hash_of_failing(&memo->ir, operation->keys)),
+                                  EMPTY_LIST};
+        Hash key =
+            HASH_WORDS(HASH_PARTS(coverage.definition), operation->kind, operation->function,
+                       operation->family, operation->item_grouping, operation->extra_keys.index,
+                       operation->arguments.index, operation->value.index);
         clusters_add(&clusters, key, group, coverage.selection);
     }
     clusters_apply(&clusters, run, roll_up_cluster);

@@ -10,14 +10,20 @@ typedef struct {
     const bool *approximate; /* Pass 1, per group: some query above it accepts an error */
 } RuleRun;
 
+void add_split_measures(const RuleRun *run);
 void add_exact_states(const RuleRun *run);
 void add_sketches(const RuleRun *run);
+void add_shared_sketches(const RuleRun *run);
 void add_fused_top_k(const RuleRun *run);
+void add_fused_totals(const RuleRun *run);
 void add_rollups(const RuleRun *run);
 void add_top_k_reuse(const RuleRun *run);
 void add_chains(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
+
+/* False where it reads an enclosing query's row, or calls a volatile function. */
+bool may_be_rewritten(const Memo *memo, GroupId group);
 
 /* Whether the group is an aggregate whose parameter, if it has one, is a literal that a state can
  * be read for. */
@@ -29,8 +35,17 @@ SummaryList listed_summaries(Memo *memo, uint8_t family);
 /* The group of states that `build` makes from `input`, with a candidate for each listed size. */
 GroupId add_state(const RuleRun *run, Operation build, GroupId input);
 
-/* Lets an aggregate be read from states. */
-void add_readout(const RuleRun *run, GroupId aggregate, const GroupId *states, uint32_t count);
+/* Lets `group` be computed by reading `aggregate`'s function from states. */
+void add_readout(const RuleRun *run, GroupId group, const Operation *aggregate,
+                 const GroupId *states, uint32_t count);
+
+/* Kinds of families, as bits. */
+enum { EXACT_STATES = 1, OWN_SKETCHES = 2, SHARED_SKETCHES = 4 };
+
+/* For a group that equals `aggregate` over `input`: states and a readout of each family of these
+ * kinds that answers it. `aggregate` must not point into the memo. */
+void add_states_for(const RuleRun *run, GroupId group, const Operation *aggregate, GroupId input,
+                    unsigned kinds);
 
 /* The operation that merges states into those of `build`. */
 Operation merge_into(const Operation *build);

@@ -6,18 +6,25 @@
 #include "rules/grids.h"
 #include "rules/rule.h"
 
-typedef enum { STEP_WRITTEN, STEP_ALONE, STEP_REUSE, STEP_WINDOWS } Step;
+typedef enum { STEP_WRITTEN, STEP_SPLIT, STEP_ALONE, STEP_REUSE, STEP_WINDOWS } Step;
 
 /* Stored tables hold these positions, so a new rule goes at the end. */
 static const struct {
     const char *name;
     Step step;
     void (*add)(const RuleRun *run);
+    bool original;
 } rules[] = {
-    {"as-written", STEP_WRITTEN, NULL},     {"exact-states", STEP_ALONE, add_exact_states},
-    {"sketches", STEP_ALONE, add_sketches}, {"fused-top-k", STEP_ALONE, add_fused_top_k},
-    {"rollup", STEP_REUSE, add_rollups},    {"top-k-reuse", STEP_REUSE, add_top_k_reuse},
-    {"chains", STEP_WINDOWS, add_chains},
+    {"as-written", STEP_WRITTEN, NULL, true},
+    {"exact-states", STEP_ALONE, add_exact_states, true},
+    {"sketches", STEP_ALONE, add_sketches, true},
+    {"fused-top-k", STEP_ALONE, add_fused_top_k, true},
+    {"rollup", STEP_REUSE, add_rollups, true},
+    {"top-k-reuse", STEP_REUSE, add_top_k_reuse, true},
+    {"chains", STEP_WINDOWS, add_chains, true},
+    {"split-measures", STEP_SPLIT, add_split_measures, true},
+    {"hydra", STEP_ALONE, add_shared_sketches, true},
+    {"fused-totals", STEP_ALONE, add_fused_totals, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }
@@ -25,7 +32,8 @@ const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rul
 static void run_step(Memo *memo, RuleOptions options, Step step, const bool *approximate) {
     RuleRun run = {memo, 0, memo->groups.count, approximate};
     for (; run.rule < COUNT_OF(rules); run.rule++)
-        if (rules[run.rule].step == step && !(options.disabled >> run.rule & 1))
+        if (rules[run.rule].step == step && !(options.disabled >> run.rule & 1) &&
+            (rules[run.rule].original || !options.original_only))
             rules[run.rule].add(&run);
 }
 
@@ -33,18 +41,25 @@ static void run_step(Memo *memo, RuleOptions options, Step step, const bool *app
 static bool *find_approximate_groups(const Memo *memo, RuleOptions options) {
     bool *approximate = ALLOCATE(bool, memo->groups.count);
     bool all = options.offers_everything || !memo->enforces_targets;
+    GroupList pending = {0};
     for (uint32_t query = 0; query < memo->roots.count; query++)
         if (HAS_ID(memo->roots.items[query]) &&
             (all || memo->workload->queries.items[query].target.error > 0))
-            approximate[memo->roots.items[query].index] = true;
-    for (uint32_t group = memo->groups.count; group-- > 0;)
-        if (approximate[group])
-            FOR_EACH_INPUT (input, memo, memo->groups.first_candidate[group])
-                approximate[memo->inputs.group[input.index].index] = true;
+            VECTOR_PUSH(&pending, memo->roots.items[query]);
+    while (pending.count) {
+        GroupId group = VECTOR_POP(&pending);
+        if (approximate[group.index]) continue;
+        approximate[group.index] = true;
+        FOR_EACH_CANDIDATE (candidate, memo, group)
+            FOR_EACH_INPUT (input, memo, candidate)
+                VECTOR_PUSH(&pending, memo->inputs.group[input.index]);
+    }
+    VECTOR_FREE(&pending);
     return approximate;
 }
 
 void rules_pass1(Memo *memo, RuleOptions options) {
+    run_step(memo, options, STEP_SPLIT, NULL);
     bool *approximate = find_approximate_groups(memo, options);
     run_step(memo, options, STEP_ALONE, approximate);
     free(approximate);

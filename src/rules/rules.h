@@ -4,7 +4,8 @@
 #include "memo/memo.h"
 
 typedef struct {
-    uint32_t disabled; /* bit i switches off rule i */
+    uint32_t disabled;  /* bit i switches off rule i */
+    bool original_only; /* only the rules that the original planner has */
     /* Also offer sketches where only exact targets reach, to show why they are pruned. */
     bool offers_everything;
 } RuleOptions;

@@ -1,12 +1,19 @@
 #include "rules/rule.h"
 
 #include "memo/contract.h"
+#include "memo/guarantee.h"
 
 #include <math.h>
 
+bool may_be_rewritten(const Memo *memo, GroupId group) {
+    const Operation *operation = group_operation(memo, group);
+    return !(operation->flags & FLAG_CORRELATED) &&
+           !(operation_term_traits(&memo->ir, operation) & TERM_VOLATILE);
+}
+
 bool is_summarisable(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
-    if (operation->kind != OPERATOR_AGGREGATE) return false;
+    if (operation->kind != OPERATOR_AGGREGATE || !may_be_rewritten(memo, group)) return false;
     if (term_count(&memo->ir, operation->arguments) == 0) return true;
     double parameter;
     if (!operation_literal(&memo->ir, operation, 0, &parameter)) return false;
@@ -19,6 +26,14 @@ SummaryList listed_summaries(Memo *memo, uint8_t number) {
     SummaryList list = {0};
     for (uint32_t i = 0; family && i < family->listed_count; i++)
         VECTOR_PUSH(&list, memo_summary(memo, number, family->listed(i)));
+    Parameters size;
+    for (uint32_t position = 0;
+         family && next_measured_size(&memo->workload->deployment, family, &position, &size);) {
+        SummaryId measured = memo_summary(memo, number, size);
+        bool known = false;
+        for (uint32_t i = 0; i < list.count; i++) known |= SAME_ID(list.items[i], measured);
+        if (!known) VECTOR_PUSH(&list, measured);
+    }
     return list;
 }
 
@@ -39,19 +54,60 @@ static void add_in_metric(const RuleRun *run, GroupId aggregate, Expression read
             memo_level(memo, (Level){INFINITY, 1, NO_INDEX, metric});
 }
 
-void add_readout(const RuleRun *run, GroupId aggregate, const GroupId *states, uint32_t count) {
+void add_readout(const RuleRun *run, GroupId group, const Operation *aggregate,
+                 const GroupId *states, uint32_t count) {
     Memo *memo = run->memo;
     Operation estimate =
         operation_grouped_like(group_operation(memo, states[0]), OPERATOR_SUMMARY_ESTIMATE);
-    estimate.function = group_operation(memo, aggregate)->function;
-    estimate.arguments = group_operation(memo, aggregate)->arguments;
+    estimate.function = aggregate->function;
+    estimate.arguments = aggregate->arguments;
     Expression readout = {ir_operation(&memo->ir, estimate), count, {{0}}};
     memcpy(readout.inputs, states, count * sizeof *states);
 
     const Answer *answer = family_answer(group_family(memo, states[0]), estimate.function);
-    add_in_metric(run, aggregate, readout, answer ? answer->metric : METRIC_NONE);
+    add_in_metric(run, group, readout, answer ? answer->metric : METRIC_NONE);
     if (answer && memo->enforces_targets && !isnan(stream_norm(memo, states[0], answer)))
-        add_in_metric(run, aggregate, readout, METRIC_ABSOLUTE);
+        add_in_metric(run, group, readout, METRIC_ABSOLUTE);
+}
+
+static GroupId add_state_of(const RuleRun *run, const Operation *aggregate, GroupId input,
+                            const Family *family, bool counts_rows) {
+    Operation build = operation_grouped_like(aggregate, OPERATOR_SUMMARY_BUILD);
+    build.family = family_number(family);
+    build.function = counts_rows ? FUNCTION_COUNT : FUNCTION_NONE;
+    build.value = aggregate->value;
+    return add_state(run, build, input);
+}
+
+/* A grid needs real groups to share. And a sketch for each group never beats SQL's own count. */
+static unsigned kind_for(const Memo *memo, const Family *family, const Operation *aggregate,
+                         GroupId input) {
+    if (!family_is_sketch(family)) return EXACT_STATES;
+    if (!family->shared_by_groups)
+        return aggregate->function == FUNCTION_COUNT && group_is_relational(memo, input)
+                   ? 0
+                   : OWN_SKETCHES;
+    bool has_groups =
+        aggregate->grouping == GROUPING_WITHOUT || !SAME_ID(aggregate->keys, EMPTY_LIST);
+    return has_groups ? SHARED_SKETCHES : 0;
+}
+
+void add_states_for(const RuleRun *run, GroupId group, const Operation *aggregate, GroupId input,
+                    unsigned kinds) {
+    const Family *family;
+    for (uint32_t number = 1; (family = family_of(number)); number++) {
+        const Answer *answer = family_answer(family, aggregate->function);
+        if (!answer || !(kinds & kind_for(run->memo, family, aggregate, input))) continue;
+        GroupId state = add_state_of(run, aggregate, input, family, answer->counts_rows);
+        add_readout(run, group, aggregate, &state, 1);
+    }
+    /* Averages do not merge, but their sums and counts do. */
+    if (aggregate->function == FUNCTION_AVG && kinds & EXACT_STATES) {
+        GroupId states[2];
+        states[0] = add_state_of(run, aggregate, input, &sum_family, false);
+        states[1] = add_state_of(run, aggregate, input, &count_family, false);
+        add_readout(run, group, aggregate, states, 2);
+    }
 }
 
 Operation merge_into(const Operation *build) {

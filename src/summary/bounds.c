@@ -26,6 +26,18 @@ double bisect(double (*curve)(double point, double setting), double setting, dou
     return within;
 }
 
+static double median_is_off(double each, double trials) {
+    return median_failure_probability(trials, each);
+}
+
+double affordable_row_failure(double rows, double failure_probability) {
+    return bisect(median_is_off, rows, failure_probability, 0, 1);
+}
+
+Guarantee least_of_rows_bound(double rows, double columns, double failure_probability) {
+    return (Guarantee){pow(failure_probability, -1 / rows) / columns, failure_probability};
+}
+
 Guarantee no_error(const Parameters *parameters, double failure_probability) {
     (void)parameters, (void)failure_probability;
     return (Guarantee){0, 0};

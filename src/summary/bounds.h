@@ -11,5 +11,13 @@ double median_failure_probability(double trials, double each);
 double bisect(double (*curve)(double point, double setting), double setting, double level,
               double within, double beyond);
 
+/* The greatest chance of being off that each of `rows` estimates may have, if their median is to be
+ * off at most this often. */
+double affordable_row_failure(double rows, double failure_probability);
+
+/* Count-Min's bound, as a share of the stream's weight: Markov's inequality in each row of hashed
+ * counters, and the least of the rows. */
+Guarantee least_of_rows_bound(double rows, double columns, double failure_probability);
+
 /* For a figure that a sketch keeps exactly, such as its total weight. */
 Guarantee no_error(const Parameters *parameters, double failure_probability);

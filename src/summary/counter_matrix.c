@@ -38,10 +38,9 @@ static Parameters count_sketch_with_heap(uint32_t position) {
 
 static double heap_size(const Parameters *parameters) { return parameters->value[HEAP]; }
 
-/* Markov's inequality in each row, and the least of the rows. */
 static Guarantee count_min_bound(const Parameters *parameters, double failure_probability) {
-    double excess = pow(failure_probability, -1 / parameters->value[DEPTH]);
-    return (Guarantee){excess / parameters->value[WIDTH], failure_probability};
+    return least_of_rows_bound(parameters->value[DEPTH], parameters->value[WIDTH],
+                               failure_probability);
 }
 
 /* Chebyshev's inequality in each row, with the bias of a 32-bit hash, and the rows' median. */
@@ -60,8 +59,6 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
                          .cells = cells,
                          .entries = fmin(parameters->value[HEAP], contents.distinct_items)};
 }
-
-#define MATRIX_RATES .create_per_cell = 2.1, .merge = 2300, .merge_per_cell = 2.9, .merged = 1100
 
 #define PLAIN(list)                                                                                \
     .parameter_names = {"width", "depth"}, .listed_count = SHAPES, .listed = (list),               \

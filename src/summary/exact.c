@@ -21,7 +21,8 @@ const Family max_family = {"Max", ANSWERS({.function = FUNCTION_MAX}), ACCUMULAT
 /* The count, the mean and the sum of squared deviations, which merge without loss. */
 const Family variance_family = {
     "Variance",
-    ANSWERS({.function = FUNCTION_STDVAR}, {.function = FUNCTION_STDDEV}),
+    ANSWERS({.function = FUNCTION_STDVAR}, {.function = FUNCTION_STDDEV},
+            {.function = FUNCTION_SAMPLE_STDVAR}, {.function = FUNCTION_SAMPLE_STDDEV}),
     ACCUMULATOR(33, 350),
 };
 

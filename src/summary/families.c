@@ -21,7 +21,9 @@
     FAMILY(count_min_heap_family)                                                                  \
     FAMILY(count_sketch_family)                                                                    \
     FAMILY(count_sketch_heap_family)                                                               \
-    FAMILY(univmon_family)
+    FAMILY(univmon_family)                                                                         \
+    FAMILY(hydra_count_min_family)                                                                 \
+    FAMILY(hydra_count_sketch_family)
 
 #define DECLARE(name) extern const Family name;
 FAMILIES(DECLARE)

@@ -40,8 +40,10 @@ typedef enum { COSTS_MEASURED, COSTS_UNIT, COST_PRESET_COUNT } CostPreset;
 /* What goes into one state. Estimates, for costs only. */
 typedef struct {
     double rows, distinct_items;
+
     double magnitude_ratio; /* of the greatest value to the least */
     bool both_signs;
+    double all_keys; /* for a state shared by groups: all that there are, seen here or not */
 } StateContents;
 
 /* What one state then looks like. */
@@ -62,6 +64,7 @@ typedef struct {
 } StateRates;
 
 #define UNIT_RATES .update_per_probe = 1, .merge = 1, .readout = 1
+#define MATRIX_RATES .create_per_cell = 2.1, .merge = 2300, .merge_per_cell = 2.9, .merged = 1100
 
 typedef struct {
     const char *name;
@@ -76,6 +79,7 @@ typedef struct {
 
     bool one_series_only; /* merges consecutive windows of a series, and nothing else */
     bool needs_non_negative_weights;
+    bool shared_by_groups; /* one state for all of an aggregate's groups, which are its items */
     bool grows_with_magnitudes;
 
     StateLayout (*layout)(const Parameters *parameters, StateContents contents, CostPreset preset);

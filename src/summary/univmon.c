@@ -22,16 +22,12 @@ static Parameters listed(uint32_t position) {
     return (Parameters){{256, 5, 1024, 16}};
 }
 
-static double median_is_off(double row_failure, double rows) {
-    return median_failure_probability(rows, row_failure);
-}
-
 /* Chebyshev's inequality on each row's sum of squares in the first layer, then their median. */
 static Guarantee l2_bound(const Parameters *parameters, double failure_probability) {
     double width = parameters->value[COLUMNS];
     bool power_of_two = exp2(floor(log2(width))) == width;
     double collision = power_of_two ? 1 / width : 9 / (8 * width);
-    double row_failure = bisect(median_is_off, parameters->value[ROWS], failure_probability, 0, 1);
+    double row_failure = affordable_row_failure(parameters->value[ROWS], failure_probability);
     double squared_error = sqrt(2 * collision / row_failure);
     return (Guarantee){squared_error < 1 ? 1 - sqrt(1 - squared_error) : INFINITY,
                        failure_probability};
@@ -57,12 +53,7 @@ const Family univmon_family = {
     .listed_count = WIDTHS + HEAPS + HEAPS * WIDTHS + 1,
     .listed = listed,
     .layout = layout,
-    .rates = {[COSTS_UNIT] = {UNIT_RATES},
-              [COSTS_MEASURED] = {.update = 29,
-                                  .update_per_probe = 95,
-                                  .create_per_cell = 2.1,
-                                  .merge = 2300,
-                                  .merge_per_cell = 2.9,
-                                  .merged = 1100,
-                                  .readout = 1000}},
+    .rates =
+        {[COSTS_UNIT] = {UNIT_RATES},
+         [COSTS_MEASURED] = {.update = 29, .update_per_probe = 95, MATRIX_RATES, .readout = 1000}},
 };

@@ -23,9 +23,9 @@ static const SourceFacts *find_family(const DataFacts *facts, const char *name) 
     return has_it ? family : NULL;
 }
 
-static ColumnFacts value_column(const SourceFacts *source) {
+ColumnFacts facts_of_column(const SourceFacts *source, const char *name) {
     for (uint32_t i = 0; i < source->column_count; i++)
-        if (strcmp(source->columns[i].name, VALUE_COLUMN) == 0) return source->columns[i];
+        if (strcmp(source->columns[i].name, name) == 0) return source->columns[i];
     return (ColumnFacts){0};
 }
 
@@ -33,7 +33,7 @@ ResolvedSource facts_resolve(const DataFacts *facts, const char *name) {
     const SourceFacts *own = facts_find_entry(facts, name);
     ResolvedSource source = {.has_own_entry = own != NULL};
     if (own || facts->has_default_source) source.stated = own ? *own : facts->default_source;
-    ColumnFacts value = value_column(&source.stated);
+    ColumnFacts value = facts_of_column(&source.stated, VALUE_COLUMN);
 
     const SourceFacts *family = find_family(facts, name);
     if (family) {
@@ -42,7 +42,7 @@ ResolvedSource facts_resolve(const DataFacts *facts, const char *name) {
             source.stated.sample_interval_ms = family->sample_interval_ms;
         if (!own || !value.has_sign) {
             /* The family's sign is that of its observations, which only their sum follows. */
-            ColumnFacts observed = value_column(family);
+            ColumnFacts observed = facts_of_column(family, VALUE_COLUMN);
             value.has_sign = observed.has_sign && strcmp(strrchr(name, '_'), "_sum") == 0;
             value.sign = observed.sign;
         }
@@ -50,8 +50,6 @@ ResolvedSource facts_resolve(const DataFacts *facts, const char *name) {
     source.value_sign = value.has_sign                         ? value.sign
                         : source.stated.type == SOURCE_COUNTER ? SIGN_NON_NEGATIVE
                                                                : SIGN_UNKNOWN;
-    source.least_magnitude = value.least_magnitude;
-    source.greatest_magnitude = value.greatest_magnitude;
     return source;
 }
 

@@ -82,9 +82,11 @@ typedef struct {
     SourceFacts stated;
     bool has_own_entry;
     Sign value_sign;
-    double least_magnitude, greatest_magnitude;
 } ResolvedSource;
 
 ResolvedSource facts_resolve(const DataFacts *facts, const char *name);
+
+/* Zeroed if nothing is stated about the column. */
+ColumnFacts facts_of_column(const SourceFacts *source, const char *name);
 
 void facts_free(DataFacts *facts);

@@ -48,9 +48,9 @@ static void add_if_read(BruteForce *all, GroupId group, uint32_t readers, Slot k
             add_slot(slots, kept);
 }
 
-static Slot refreshed_every(BruteForce *all, int64_t period_ms, bool chain) {
-    return (Slot){place_of_refresh(&all->contexts, period_ms, chain), AT_QUERY_KEPT, period_ms, 0,
-                  0};
+static Slot refreshed_every(BruteForce *all, int64_t period_ms, GroupId group) {
+    return (Slot){place_of_refresh(&all->contexts, period_ms, group_operation(all->memo, group)),
+                  AT_QUERY_KEPT, period_ms, 0, 0};
 }
 
 /* A chain is renewed with each window, and any other result on a grid that some of its recurring
@@ -60,7 +60,7 @@ static void add_kept_slots(BruteForce *all, GroupId group) {
     uint32_t readers = slots->count;
     if (is_chain(all, group)) {
         int64_t width = group_operation(all->memo, group)->step_ms;
-        add_if_read(all, group, readers, refreshed_every(all, width, true));
+        add_if_read(all, group, readers, refreshed_every(all, width, group));
         add_if_read(all, group, readers,
                     (Slot){{INGESTION_CONTEXT, {0}}, AT_INGESTION_KEPT, width, 0, 0});
         return;
@@ -79,7 +79,7 @@ static void add_kept_slots(BruteForce *all, GroupId group) {
         integers_make_set(&periods);
     }
     for (uint32_t i = 0; i < periods.count; i++)
-        add_if_read(all, group, readers, refreshed_every(all, periods.items[i], false));
+        add_if_read(all, group, readers, refreshed_every(all, periods.items[i], group));
     VECTOR_FREE(&periods);
 }
 

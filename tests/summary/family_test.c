@@ -27,7 +27,7 @@ static Guarantee guarantee_of(const char *name, Function function, Parameters pa
 
 static double bytes_of(const char *name, Parameters parameters, double rows, bool both_signs) {
     return named(name)
-        ->layout(&parameters, (StateContents){rows, rows, 1e9, both_signs}, COSTS_UNIT)
+        ->layout(&parameters, (StateContents){rows, rows, 1e9, both_signs, rows}, COSTS_UNIT)
         .bytes;
 }
 

@@ -40,10 +40,12 @@ Place place_of_query(Contexts *contexts, const Query *query) {
     return (Place){.context = context_of_schedule(contexts, &query->schedule, hash)};
 }
 
-Place place_of_refresh(Contexts *contexts, int64_t period_ms, bool stream) {
+Place place_of_refresh(Contexts *contexts, int64_t period_ms, const Operation *kept) {
     Schedule schedule = {.kind = SCHEDULE_INTERVAL, .interval_ms = period_ms, .has_phase = true};
-    return (Place){context_of_schedule(contexts, &schedule, schedule_hash(&schedule)),
-                   {.oldest_ms = stream ? period_ms : 0}};
+    return (Place){
+        context_of_schedule(contexts, &schedule, schedule_hash(&schedule)),
+        {.oldest_ms = kept->kind == OPERATOR_WINDOW_CHAIN ? period_ms : 0,
+         .closed_start = kept->kind == OPERATOR_WINDOW_CHAIN && kept->flags & FLAG_CLOSED_START}};
 }
 
 /* One moment a request. Nothing kept can serve it: a fixed time ages out of any retention. */
@@ -77,7 +79,8 @@ static Context at_steps(Context context, const Operation *subquery) {
 
 Place place_of_inputs(Contexts *contexts, const Operation *operation, Place place) {
     if (operation->kind == OPERATOR_TIME_RANGE) {
-        place.window = (Window){operation->range_ms, 0, operation->flags & FLAG_LATEST};
+        place.window = (Window){operation->range_ms, 0, operation->flags & FLAG_LATEST,
+                                operation->flags & FLAG_CLOSED_START};
     } else if (operation->kind == OPERATOR_TIME_SHIFT) {
         if (operation->anchor)
             place.context =
@@ -94,7 +97,7 @@ Place place_of_inputs(Contexts *contexts, const Operation *operation, Place plac
 
 Hash place_hash(const Contexts *contexts, Place place) {
     return HASH_WORDS(HASH_PARTS(context_of(contexts, place.context)->hash), place.window.oldest_ms,
-                      place.window.newest_ms, place.window.latest_only);
+                      place.window.newest_ms, place.window.latest_only, place.window.closed_start);
 }
 
 Run run_at(const Contexts *contexts, const CostModel *model, Place place, Alternative alternative) {

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     int64_t oldest_ms, newest_ms;
     bool latest_only;
+    bool closed_start; /* [start, end) instead */
 } Window;
 
 /* Where a result is wanted. Only streams read at query time have a window. */
@@ -49,7 +50,7 @@ static inline const Context *context_of(const Contexts *contexts, ContextId cont
 Place place_of_query(Contexts *contexts, const Query *query);
 
 /* Where a kept result is renewed: at every multiple of the period. */
-Place place_of_refresh(Contexts *contexts, int64_t period_ms, bool stream);
+Place place_of_refresh(Contexts *contexts, int64_t period_ms, const Operation *kept);
 
 /* Where an operation that runs at `place` wants its inputs. */
 Place place_of_inputs(Contexts *contexts, const Operation *operation, Place place);
@@ -62,7 +63,8 @@ static inline int64_t place_reach_ms(const Contexts *contexts, Place place) {
 }
 
 static inline bool window_covers(Window wide, Window narrow) {
-    return wide.oldest_ms >= narrow.oldest_ms && wide.newest_ms <= narrow.newest_ms &&
+    return wide.closed_start == narrow.closed_start && wide.oldest_ms >= narrow.oldest_ms &&
+           wide.newest_ms <= narrow.newest_ms &&
            (!wide.latest_only || (narrow.latest_only && wide.newest_ms == narrow.newest_ms));
 }
 
@@ -71,6 +73,7 @@ static inline int compare_places(const Place *a, const Place *b) {
     int order = COMPARE(a->context.index, b->context.index);
     if (!order) order = COMPARE(a->window.oldest_ms, b->window.oldest_ms);
     if (!order) order = COMPARE(b->window.newest_ms, a->window.newest_ms);
+    if (!order) order = COMPARE(a->window.closed_start, b->window.closed_start);
     return order ? order : COMPARE(b->window.latest_only, a->window.latest_only);
 }
 

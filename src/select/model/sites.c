@@ -5,7 +5,8 @@
 
 static Hash site_key(GroupId group, Place place, Alternative alternative) {
     return HASH_WORDS((uint64_t)group.index << 32 | place.context.index, place.window.oldest_ms,
-                      place.window.newest_ms, alternative << 1 | place.window.latest_only);
+                      place.window.newest_ms,
+                      alternative << 2 | place.window.closed_start << 1 | place.window.latest_only);
 }
 
 static bool is_site(const Site *site, Place place, Alternative alternative) {
@@ -84,7 +85,10 @@ static void link_kept_windows(Readers *all, Place place, int64_t width_ms) {
     if (context->newest_ms + place.window.newest_ms < 0 || need > context->notice_ms) return;
     link_kept(all, (Place){INGESTION_CONTEXT, {0}}, AT_INGESTION_KEPT, width_ms, need);
     if (all->usable & ALTERNATIVE_BIT(AT_QUERY_KEPT))
-        link_kept(all, place_of_refresh(contexts, width_ms, true), AT_QUERY_KEPT, width_ms, need);
+        link_kept(
+            all,
+            place_of_refresh(contexts, width_ms, group_operation(all->model->memo, all->group)),
+            AT_QUERY_KEPT, width_ms, need);
 }
 
 static bool can_read_kept_results(const Context *context) {
@@ -127,8 +131,10 @@ static void link_kept_results(Readers *all, Place place) {
     for (uint32_t i = 0; i < all->periods.count && can_read_kept_results(&context); i++) {
         int64_t period = all->periods.items[i];
         if (context.grid_ms % period == 0)
-            link_kept(all, place_of_refresh(&all->model->contexts, period, false), AT_QUERY_KEPT,
-                      period, context.oldest_ms + period);
+            link_kept(all,
+                      place_of_refresh(&all->model->contexts, period,
+                                       group_operation(all->model->memo, all->group)),
+                      AT_QUERY_KEPT, period, context.oldest_ms + period);
     }
 }
 

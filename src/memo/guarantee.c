@@ -1,0 +1,52 @@
+#include "memo/guarantee.h"
+
+#include <math.h>
+
+bool next_measured_size(const Deployment *deployment, const Family *family, uint32_t *position,
+                        Parameters *size) {
+    while (*position < deployment->measured_guarantee_count) {
+        const MeasuredGuarantee *measured = &deployment->measured_guarantees[(*position)++];
+        if (strcmp(measured->family, family->name) != 0) continue;
+        *size = (Parameters){0};
+        for (uint32_t i = 0; i < measured->parameter_count; i++)
+            for (size_t j = 0; j < MAX_PARAMETERS && family->parameter_names[j]; j++)
+                if (strcmp(measured->parameters[i].name, family->parameter_names[j]) == 0)
+                    size->value[j] = measured->parameters[i].value;
+        return true;
+    }
+    return false;
+}
+
+/* The least measured error that fails rarely enough. False if nothing was measured at all. */
+static bool find_measured(const Memo *memo, SummaryId id, const Answer *answer,
+                          double failure_probability, Guarantee *best) {
+    const Deployment *deployment = &memo->workload->deployment;
+    const Summary *summary = &memo->summaries.items[id.index];
+    bool found = false;
+    *best = (Guarantee){INFINITY, 1};
+    Parameters size;
+    for (uint32_t position = 0;
+         next_measured_size(deployment, family_of(summary->family), &position, &size);) {
+        const MeasuredGuarantee *measured = &deployment->measured_guarantees[position - 1];
+        bool same = strcmp(measured->readout, answer->readout) == 0;
+        for (size_t i = 0; i < MAX_PARAMETERS; i++)
+            same = same && size.value[i] == summary->parameters.value[i];
+        found |= same;
+        if (same && within_limit(measured->failure_probability, failure_probability) &&
+            measured->error < best->error)
+            *best = (Guarantee){measured->error, measured->failure_probability};
+    }
+    return found;
+}
+
+bool summary_has_bound(const Memo *memo, SummaryId summary, const Answer *answer) {
+    Guarantee measured;
+    return answer->bound || find_measured(memo, summary, answer, 1, &measured);
+}
+
+Guarantee summary_guarantee(const Memo *memo, SummaryId summary, const Answer *answer,
+                            double failure_probability) {
+    Guarantee measured;
+    if (find_measured(memo, summary, answer, failure_probability, &measured)) return measured;
+    return answer_guarantee(answer, summary_parameters(memo, summary), failure_probability);
+}

@@ -1,0 +1,91 @@
+/* How a SELECT's items follow its input's errors. Any computed column may be off by the input's
+ * whole error, so an item's factor is that of its path from those columns. */
+#include "memo/carry.h"
+
+#include <math.h>
+
+typedef struct {
+    const Memo *memo;
+    GroupId input;
+    Properties properties;
+    Metric metric;
+} Columns;
+
+static bool gives_fractions(Function function) {
+    return function == FUNCTION_QUANTILE || function == FUNCTION_AVG ||
+           function == FUNCTION_DECIMAL;
+}
+
+/* A division of integers truncates, which keeps no error in proportion. */
+static bool is_fractional(const Columns *columns, TermId id) {
+    const Ir *ir = &columns->memo->ir;
+    const Term *term = term_of(ir, id);
+    if (term->kind == TERM_INPUT)
+        return gives_fractions(group_operation(columns->memo, columns->input)->function);
+    if (term->function >= FUNCTION_NEGATE && term->function <= FUNCTION_DIVIDE)
+        for (uint32_t i = 0; i < term->child_count; i++)
+            if (is_fractional(columns, term_child(ir, id, i))) return true;
+    return gives_fractions(term->function);
+}
+
+static Contract term_contract(const Columns *columns, TermId id);
+
+/* `outer` is in terms of the operands' errors, and the result in terms of the input's. */
+static Contract compose(const Columns *columns, Contract outer, const TermId *operands,
+                        uint32_t count) {
+    Contract result = {.carries = {true}, .largest_error = {INFINITY}};
+    for (uint32_t i = 0; i < count; i++) {
+        Contract inner = term_contract(columns, operands[i]);
+        if (!inner.carries[0] || (inner.factor[0] > 0 && !outer.carries[i])) return (Contract){0};
+        if (inner.factor[0] == 0) continue;
+        double factor = outer.factor[i] * inner.factor[0];
+        result.factor[0] =
+            outer.takes_largest ? fmax(result.factor[0], factor) : result.factor[0] + factor;
+        result.largest_error[0] =
+            fmin(result.largest_error[0],
+                 fmin(inner.largest_error[0], outer.largest_error[i] / inner.factor[0]));
+    }
+    return result;
+}
+
+static Contract term_contract(const Columns *columns, TermId id) {
+    const Ir *ir = &columns->memo->ir;
+    const Term *term = term_of(ir, id);
+    if (!term_is_computed(ir, &columns->properties, id))
+        return (Contract){.carries = {true}, .largest_error = {INFINITY}};
+    if (term->kind == TERM_INPUT || set_contains(ir, columns->properties.computed_labels, id))
+        return (Contract){.carries = {true}, .factor = {1}, .largest_error = {INFINITY}};
+
+    Function function = term->function;
+    TermId operands[2] = {term_child(ir, id, 0), term_child(ir, id, term->child_count - 1)};
+    if (function == FUNCTION_NEGATE || function == FUNCTION_ABS)
+        return compose(columns, carrying(columns->metric != METRIC_RANK, 1, columns->metric),
+                       operands, 1);
+    if (function < FUNCTION_ADD || function > FUNCTION_DIVIDE ||
+        (function == FUNCTION_DIVIDE && !is_fractional(columns, id)))
+        return (Contract){0};
+    for (uint32_t i = 0; i < 2; i++) {
+        const Term *other = term_of(ir, operands[1 - i]);
+        if (other->kind == TERM_NUMBER)
+            return compose(
+                columns,
+                literal_contract(function, other->number, i == 0, SIGN_UNKNOWN, columns->metric),
+                &operands[i], 1);
+    }
+    return compose(columns, binary_contract(function, SIGN_UNKNOWN, SIGN_UNKNOWN, columns->metric),
+                   operands, 2);
+}
+
+Contract select_contract(const Memo *memo, const Operation *select, GroupId input, Metric metric) {
+    Columns columns = {memo, input, group_properties(memo, input), metric};
+    Contract all = {.carries = {true}, .largest_error = {INFINITY}};
+    for (uint32_t i = 0; i < term_count(&memo->ir, select->arguments); i++) {
+        Contract item = term_contract(&columns, term_child(&memo->ir, select->arguments, i));
+        if (!item.carries[0]) return item;
+        all.factor[0] = fmax(all.factor[0], item.factor[0]);
+        all.largest_error[0] = fmin(all.largest_error[0], item.largest_error[0]);
+    }
+    /* Even if no estimate is shown, estimates may have chosen the rows. */
+    if (columns.properties.traits & TRAIT_RANKED) all.factor[0] = fmax(all.factor[0], 1);
+    return all;
+}
