@@ -189,10 +189,7 @@ static bool check_combination(const Settings *settings, const bool *given, Error
                         stage_name(settings->plan.last_stage));
     const char *outputs[] = {settings->out_path, settings->milp_path, settings->statistics_path};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
-        for (size_t j = 0; j < i; j++)
-            if (outputs[i] && outputs[j] && strcmp(outputs[i], outputs[j]) == 0 &&
-                strncmp(outputs[i], "/dev/", strlen("/dev/")) != 0)
-                return fail(error, "%s is named for two outputs", outputs[i]);
+        for (size_t j = 0; j < i; j++) TRY(settings_check_distinct(outputs[i], outputs[j], error));
     return true;
 }
 

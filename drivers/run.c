@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-static const double seconds_per_month = 730 * 3600.0;
-
 static bool check_usage(const Settings *settings, Error *error) {
     if (settings->inputs.count != 1)
         return fail(error, "run needs one corpus: a manifest, a folder or a JSON Lines file");
@@ -21,16 +19,11 @@ static void add_count(Text *text, uint64_t count, const char *name) {
     if (count) text_format(text, "%s%" PRIu64 " %s", first ? "" : ", ", count, name);
 }
 
-static void add_dollars(Text *text, double per_second) {
-    double dollars = per_second * seconds_per_month;
-    text_format(text, dollars >= 0.1 || dollars == 0 ? "$%.2f" : "$%.2g", dollars);
-}
-
 static void add_cost(Text *text, const Totals *totals) {
     text_add(text, "\nCost       ");
-    add_dollars(text, totals->cost);
+    text_add_monthly_cost(text, totals->cost);
     text_add(text, " a month, against a baseline of ");
-    add_dollars(text, totals->baseline_cost);
+    text_add_monthly_cost(text, totals->baseline_cost);
     if (totals->cost > 0 && totals->baseline_cost >= 1.05 * totals->cost)
         text_format(text, " (%.1f times cheaper)", totals->baseline_cost / totals->cost);
 }
@@ -44,7 +37,7 @@ static void add_summary(Text *text, const RunResult *result, int ranks, const ch
         text_add(text, "\nQueries    ");
         for (QueryStatus status = 0; status <= QUERY_SKIPPED; status++)
             add_count(text, totals->queries[status], query_status_name(status));
-        add_count(text, totals->unread_files, "file(s) unread");
+        add_count(text, totals->unread_files, "input(s) unread");
     }
     if (totals->workloads[WORKLOAD_OPTIMAL] || totals->workloads[WORKLOAD_FEASIBLE])
         add_cost(text, totals);

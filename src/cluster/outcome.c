@@ -1,5 +1,7 @@
 #include "cluster/outcome.h"
 
+#include "input/characters.h"
+
 const char *workload_status_name(WorkloadStatus status) {
     static const char *const names[] = {"optimal", "feasible", "enumerated", "failed"};
     return names[status];
@@ -19,15 +21,11 @@ Outcome outcome_of(const Workload *workload, const Planning *planning, Stage las
 void outcome_add_message(const char *label, const char *kind, const char *message, Text *text) {
     if (label) {
         text_add_char(text, '[');
-        text_add_one_line(text, label);
+        text_add_printable(text, label);
         text_add(text, "] ");
     }
     text_format(text, "%s: ", kind);
-    /* A message quotes its input, which must not get to steer the terminal. */
-    for (const unsigned char *at = (const unsigned char *)message; *at; at++) {
-        bool control = (*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7F;
-        text_add_char(text, (char)(control ? '?' : *at));
-    }
+    text_add_printable(text, message);
     text_add_char(text, '\n');
 }
 

@@ -61,7 +61,7 @@ bool run_corpus(Network *network, Settings *settings, RunResult *result, Error *
     if (going) {
         bool ready = check_same_corpus(&rank, error);
         if (ready && network_rank(network) == 0) {
-            folder = run_folder_open(settings, error);
+            folder = run_folder_open(settings, corpus_named_paths(rank.corpus), error);
             ready = folder != NULL;
         }
         going = network_agree(network, ready, error);

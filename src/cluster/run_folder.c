@@ -72,13 +72,40 @@ static bool make_folders(Arena *arena, const char *path, Error *error) {
 }
 
 /* The next run would read this one's files as workloads. */
-static bool check_outside_corpus(RunFolder *folder, Error *error) {
-    const char *corpus = folder->settings->inputs.items[0];
+static bool check_outside(RunFolder *folder, const char *input, Error *error) {
     char *nearest =
         arena_format(&folder->arena, "%s%s", *folder->path == '/' ? "/" : "./", folder->path);
     for (char *slash; access(nearest, F_OK) != 0 && (slash = strrchr(nearest, '/'));) *slash = '\0';
-    if (!path_is_within(nearest, corpus)) return true;
-    return fail(error, "the run folder %s must be outside the input %s", folder->path, corpus);
+    if (!path_is_within(nearest, input)) return true;
+    return fail(error, "the run folder %s must be outside the input %s", folder->path, input);
+}
+
+/* A manifest may name thousands, so a file is looked at closely only if it has an output's inode.
+ */
+static bool check_named_inputs(RunFolder *folder, const StringVector *inputs, Error *error) {
+    struct stat outputs[FILE_COUNT] = {0}, status;
+    for (size_t i = 0; i < FILE_COUNT; i++)
+        if (folder->file_paths[i] && stat(folder->file_paths[i], &status) == 0) outputs[i] = status;
+    for (uint32_t named = 0; named < inputs->count; named++) {
+        const char *input = inputs->items[named];
+        if (stat(input, &status) != 0) continue;
+        bool is_folder = S_ISDIR(status.st_mode);
+        if (is_folder) TRY(check_outside(folder, input, error));
+        for (size_t i = 0; i < FILE_COUNT; i++)
+            if (S_ISREG(outputs[i].st_mode) && (is_folder || outputs[i].st_ino == status.st_ino))
+                TRY(output_file_spares(folder->file_paths[i], input, error));
+    }
+    return true;
+}
+
+/* --stats may name the folder's own stats.json, which gets the same contents. */
+static bool check_distinct_outputs(const RunFolder *folder, Error *error) {
+    for (size_t named = OWN_FILE_COUNT; named < FILE_COUNT; named++)
+        for (size_t other = 0; other < named; other++)
+            if (named != FILE_STATISTICS_COPY || other != FILE_STATISTICS)
+                TRY(settings_check_distinct(folder->file_paths[named], folder->file_paths[other],
+                                            error));
+    return true;
 }
 
 /* Some cluster file systems have no locks, and the run goes ahead there. */
@@ -123,9 +150,11 @@ static bool check_replaceable(const RunFolder *folder, Error *error) {
     return true;
 }
 
-static bool prepare(RunFolder *folder, Error *error) {
-    TRY(check_outside_corpus(folder, error));
+static bool prepare(RunFolder *folder, const StringVector *named_inputs, Error *error) {
+    TRY(check_outside(folder, folder->settings->inputs.items[0], error));
+    TRY(check_named_inputs(folder, named_inputs, error));
     TRY(make_folders(&folder->arena, folder->path, error));
+    TRY(check_distinct_outputs(folder, error));
     TRY(lock(folder, error));
     TRY(check_replaceable(folder, error));
     TRY(make_folders(&folder->arena, folder->shards_path, error));
@@ -139,7 +168,8 @@ static bool prepare(RunFolder *folder, Error *error) {
     return true;
 }
 
-RunFolder *run_folder_open(const Settings *settings, Error *error) {
+RunFolder *run_folder_open(const Settings *settings, const StringVector *named_inputs,
+                           Error *error) {
     RunFolder *folder = ALLOCATE(RunFolder, 1);
     *folder = (RunFolder){.settings = settings, .path = settings->out_path, .descriptor = -1};
     folder->shards_path = arena_format(&folder->arena, "%s/" SHARDS, folder->path);
@@ -147,7 +177,7 @@ RunFolder *run_folder_open(const Settings *settings, Error *error) {
         folder->file_paths[i] = arena_format(&folder->arena, "%s/%s", folder->path, own_names[i]);
     folder->file_paths[FILE_MILP] = settings->milp_path;
     folder->file_paths[FILE_STATISTICS_COPY] = settings->statistics_path;
-    if (prepare(folder, error)) return folder;
+    if (prepare(folder, named_inputs, error)) return folder;
     run_folder_close(folder);
     return NULL;
 }

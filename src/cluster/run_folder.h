@@ -7,8 +7,9 @@
 typedef struct RunFolder RunFolder;
 
 /* Creates and locks the folder. NULL if it cannot be written, or if a run would destroy files
- * that it has no right to replace. */
-RunFolder *run_folder_open(const Settings *settings, Error *error);
+ * that it has no right to replace, such as the `named_inputs` of a manifest. */
+RunFolder *run_folder_open(const Settings *settings, const StringVector *named_inputs,
+                           Error *error);
 
 /* Where any rank puts the shard that starts at this corpus index. */
 const char *run_folder_shard_path(Arena *arena, const char *folder, size_t first, Hash hash);

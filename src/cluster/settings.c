@@ -2,6 +2,7 @@
 
 #include "base/output_file.h"
 #include "input/input.h"
+#include "input/path.h"
 
 bool settings_read_deployment(Settings *settings, Error *error) {
     Arena *arena = &settings->arena;
@@ -27,6 +28,14 @@ bool settings_check_output(const Settings *settings, const char *output, Error *
     if (settings->cost_inputs_path)
         TRY(output_file_spares(output, settings->cost_inputs_path, error));
     return true;
+}
+
+bool settings_check_distinct(const char *output, const char *other, Error *error) {
+    if (!output || !other || strncmp(output, "/dev/", strlen("/dev/")) == 0) return true;
+    Arena arena = {0};
+    bool same = strcmp(path_resolve(output, &arena), path_resolve(other, &arena)) == 0;
+    arena_free(&arena);
+    return !same || fail(error, "%s is named for two outputs", output);
 }
 
 void settings_free(Settings *settings) {

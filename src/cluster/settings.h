@@ -27,4 +27,7 @@ bool settings_apply(const Settings *settings, Workload *workload, Error *error);
 /* Fails if writing `output`, which may be NULL, would overwrite something named as an input. */
 bool settings_check_output(const Settings *settings, const char *output, Error *error);
 
+/* Fails if two outputs, which may be NULL, are one file. A device can take both. */
+bool settings_check_distinct(const char *output, const char *other, Error *error);
+
 void settings_free(Settings *settings);

@@ -1,56 +1,15 @@
 #include "input/deployment_file.h"
 
+#include "input/family_names.h"
 #include "ir/ir.h"
 
 #include <ctype.h>
-
-/* The format names more sketches than the planner builds; allowing one of those changes nothing. */
-static const char *const families[] = {"Sum",
-                                       "Count",
-                                       "Min",
-                                       "Max",
-                                       "Variance",
-                                       "Counter",
-                                       "IRate",
-                                       "Rate",
-                                       "Increase",
-                                       "Kll",
-                                       "KllDynamic",
-                                       "DDSketch",
-                                       "Hll",
-                                       "HllHip",
-                                       "Kmv",
-                                       "Cms",
-                                       "CmsWithHeap",
-                                       "CmsWithSpaceSaving",
-                                       "CmsFold",
-                                       "CountSketch",
-                                       "CountSketchWithL2Norm",
-                                       "CountSketchWithHeap",
-                                       "CountSketchWithSpaceSaving",
-                                       "CountSketchFold",
-                                       "SpaceSaving",
-                                       "Elastic",
-                                       "Coco",
-                                       "Bloom",
-                                       "SetAggregator",
-                                       "UnivMon",
-                                       "UnivMonTwoTier",
-                                       "UnivMonQ",
-                                       "HydraCms",
-                                       "HydraCountSketch",
-                                       "HydraKll",
-                                       "HydraHll",
-                                       "HydraUnivMon"};
-
-/* Places in `families`. */
-enum { COUNTER = 5, OLD_RATE = 7, OLD_INCREASE = 8, FIRST_SKETCH = 9 };
 
 static const char *const readouts[] = {
     "Quantile",         "Rank", "Distinct",      "ItemFrequency", "Total", "TopK", "FrequencyL2",
     "FrequencyEntropy", "GSum", "PartialKeySum", "Membership"};
 
-/* Bits for places in one of the lists above; the last bit stands for all, known or not. */
+/* Bits for places in a list of names; the last bit stands for all, known or not. */
 typedef uint64_t NameSet;
 #define NAME_BIT(index) ((NameSet)1 << (index))
 #define EVERY_NAME NAME_BIT(63)
@@ -61,23 +20,6 @@ static const char **list_names(Names names, NameSet set, Arena *arena, uint32_t 
     for (size_t i = 0; i < names.count; i++)
         if (set & NAME_BIT(i)) list[(*count)++] = names.items[i];
     return list;
-}
-
-static bool read_family(const Value *value, size_t *family, Error *error) {
-    const char *what = "summary family";
-    size_t first = 0, end = COUNT_OF(families);
-    if (value->kind == VALUE_OBJECT) {
-        Variant kind;
-        TRY(value_variant(value, NAMES("exact", "sketch"), 0, &kind, error));
-        bool is_exact = kind.index == 0;
-        what = is_exact ? "exact family" : "sketch family";
-        *(is_exact ? &end : &first) = FIRST_SKETCH;
-        value = kind.payload;
-    }
-    TRY(value_choice_of(value, what, (Names){families + first, end - first}, family, error));
-    *family += first;
-    if (*family == OLD_RATE || *family == OLD_INCREASE) *family = COUNTER;
-    return true;
 }
 
 static bool read_flag(const Value *value, Stated *flag, Error *error) {
@@ -91,21 +33,17 @@ static bool read_setting(DeploymentReader *reader, const Value *value, Stated *f
     return read_flag(value, flag, reader->error) && deployment_state(reader, value, *flag);
 }
 
-/* Lists are compared by a hash, cut to the bits that a claim's number holds. */
-static bool state_list(DeploymentReader *reader, const Value *list, uint64_t hash) {
-    return deployment_state(reader, list, (double)(hash >> 11));
-}
-
 static bool read_supported_summaries(DeploymentReader *reader, const Value *list) {
     if (!list) return true;
     Error *error = reader->error;
     TRY(value_check_kind(list, VALUE_LIST, error));
+    FamilyNames families = family_names_list();
     /* A family that is listed twice has the readouts of both entries. */
-    NameSet listed = 0, allowed[COUNT_OF(families)] = {0};
+    NameSet listed = 0, allowed[MOST_FAMILY_NAMES] = {0};
     FOR_EACH_CHILD(entry, list) {
         TRY(value_check_object(entry, NAMES("summary_type"), NAMES("readouts"), error));
         size_t family, readout;
-        TRY(read_family(value_get(entry, "summary_type"), &family, error));
+        TRY(family_name_read(&families, value_get(entry, "summary_type"), &family, error));
         listed |= NAME_BIT(family);
         const Value *its_readouts = value_get(entry, "readouts");
         TRY(value_check_kind(its_readouts, VALUE_LIST, error));
@@ -117,44 +55,43 @@ static bool read_supported_summaries(DeploymentReader *reader, const Value *list
     }
     SupportedSummary *summary = ARENA_NEW(reader->arena, SupportedSummary, list->count);
     reader->deployment.supported_summaries = summary;
-    for (size_t family = 0; family < COUNT_OF(families); family++) {
+    for (size_t family = 0; family < families.count; family++) {
         if (!(listed & NAME_BIT(family))) continue;
-        summary->family = families[family];
+        summary->family = families.items[family];
         if (!(allowed[family] & EVERY_NAME))
             summary->readouts = list_names(NAMES_OF(readouts), allowed[family], reader->arena,
                                            &summary->readout_count);
         summary++;
         reader->deployment.supported_summary_count++;
     }
-    return state_list(reader, list, hash_bytes(allowed, sizeof allowed).low + (listed << 11));
+    return deployment_state_list(reader, list,
+                                 hash_bytes(allowed, sizeof allowed).low + (listed << 11));
 }
 
 static bool read_families_without_windows(DeploymentReader *reader, const Value *list) {
     if (!list) return true;
     TRY(value_check_kind(list, VALUE_LIST, reader->error));
+    FamilyNames families = family_names_list();
     NameSet listed = 0;
     FOR_EACH_CHILD(entry, list) {
         size_t family;
-        TRY(read_family(entry, &family, reader->error));
+        TRY(family_name_read(&families, entry, &family, reader->error));
         listed |= NAME_BIT(family);
     }
     Deployment *deployment = &reader->deployment;
-    deployment->families_without_windows = list_names(NAMES_OF(families), listed, reader->arena,
-                                                      &deployment->family_without_windows_count);
+    deployment->families_without_windows = list_names(
+        NAMES_OF(families.items), listed, reader->arena, &deployment->family_without_windows_count);
     return deployment_state(reader, list, (double)listed);
 }
 
 static bool read_operator(const Value *value, const char **name, Error *error) {
     if (!value) return true;
     TRY(value_check_kind(value, VALUE_STRING, error));
-    if (names_find(NAMES("Sort", "Limit", "Concat"), value->text) != SIZE_MAX)
-        return fail_at(error, value->position,
-                       "the operator \"%s\" is not supported: no plan has it", value->text);
     const char *names[OPERATOR_KIND_COUNT];
     for (OperatorKind kind = 0; kind < OPERATOR_KIND_COUNT; kind++)
         names[kind] = operator_name(kind);
-    size_t kind = OPERATOR_JOIN;
-    if (strcmp(value->text, "Join") != 0) TRY(value_choice(value, NAMES_OF(names), &kind, error));
+    size_t kind = OPERATOR_SET;
+    if (strcmp(value->text, "Concat") != 0) TRY(value_choice(value, NAMES_OF(names), &kind, error));
     *name = names[kind];
     return true;
 }
@@ -205,8 +142,9 @@ static bool read_pattern(const Value *entry, CandidatePattern *pattern, Error *e
     pattern->at_ingestion = (Stated)index;
     const Value *family = value_get(entry, "summary_family");
     if (family) {
-        TRY(read_family(family, &index, error));
-        pattern->family = families[index];
+        FamilyNames families = family_names_list();
+        TRY(family_name_read(&families, family, &index, error));
+        pattern->family = families.items[index];
     }
     const Value *readout = value_get(entry, "readout");
     TRY(value_choice(readout, NAMES_OF(readouts), &index, error));
@@ -234,13 +172,13 @@ static bool read_excluded_candidates(DeploymentReader *reader, const Value *list
         sum += hash.low;
         pattern++;
     }
-    return state_list(reader, list, sum);
+    return deployment_state_list(reader, list, sum);
 }
 
 bool capabilities_read(DeploymentReader *reader, const Value *capabilities) {
-    Names keys =
-        NAMES("raw_data_retained", "query_time_results_retained", "supported_summaries",
-              "counter_semantics", "state_not_mergeable_across_windows", "excluded_candidates");
+    Names keys = NAMES("raw_data_retained", "query_time_results_retained", "supported_summaries",
+                       "counter_semantics", "state_not_mergeable_across_windows",
+                       "excluded_candidates", "measured_guarantees");
     TRY(value_check_object(capabilities, NO_NAMES, keys, reader->error));
     Deployment *deployment = &reader->deployment;
     TRY(read_setting(reader, value_get(capabilities, "raw_data_retained"),
@@ -259,5 +197,6 @@ bool capabilities_read(DeploymentReader *reader, const Value *capabilities) {
     TRY(read_supported_summaries(reader, value_get(capabilities, "supported_summaries")));
     TRY(read_families_without_windows(
         reader, value_get(capabilities, "state_not_mergeable_across_windows")));
+    TRY(measured_guarantees_read(reader, value_get(capabilities, "measured_guarantees")));
     return read_excluded_candidates(reader, value_get(capabilities, "excluded_candidates"));
 }

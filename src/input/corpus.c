@@ -144,6 +144,8 @@ Corpus *corpus_open(const char *path, Error *error) {
 
 size_t corpus_count(const Corpus *corpus) { return corpus->items.count; }
 
+const StringVector *corpus_named_paths(const Corpus *corpus) { return &corpus->named_paths; }
+
 size_t corpus_find(const Corpus *corpus, const char *id) {
     uint32_t index = map_find(&corpus->item_by_id, hash_string(id));
     return index == NO_INDEX ? SIZE_MAX : index;
@@ -171,6 +173,7 @@ void corpus_close(Corpus *corpus) {
     VECTOR_FREE(&corpus->items);
     VECTOR_FREE(&corpus->deployments);
     VECTOR_FREE(&corpus->deployment_names);
+    VECTOR_FREE(&corpus->named_paths);
     map_free(&corpus->item_by_id);
     map_free(&corpus->deployment_by_name);
     arena_free(&corpus->arena);

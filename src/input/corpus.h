@@ -39,6 +39,7 @@ struct Corpus {
     VECTOR(CorpusDeployment) deployments;
     StringVector deployment_names;
     Map deployment_by_name;
+    StringVector named_paths;
     bool (*read)(CorpusReading *reading, Error *error);
 };
 

@@ -8,6 +8,11 @@ bool deployment_state(DeploymentReader *reader, const Value *setting, double con
            claims_state(reader->claims, hash_string(setting->key), content, setting, reader->error);
 }
 
+/* Lists are compared by a hash, cut to the bits that a claim's number holds. */
+bool deployment_state_list(DeploymentReader *reader, const Value *list, uint64_t hash) {
+    return deployment_state(reader, list, (double)(hash >> 11));
+}
+
 static bool read_file(const char *path, bool (*read)(DeploymentReader *, const Value *),
                       Arena *arena, Deployment *deployment, Error *error) {
     Arena tree = {0};

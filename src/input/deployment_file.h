@@ -13,7 +13,9 @@ typedef struct {
 } DeploymentReader;
 
 bool capabilities_read(DeploymentReader *reader, const Value *capabilities);
+bool measured_guarantees_read(DeploymentReader *reader, const Value *list);
 bool cost_inputs_read(DeploymentReader *reader, const Value *cost_inputs);
 
 /* Records the setting under its key, so that no other file can contradict it. */
 bool deployment_state(DeploymentReader *reader, const Value *setting, double content);
+bool deployment_state_list(DeploymentReader *reader, const Value *list, uint64_t hash);

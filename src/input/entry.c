@@ -114,10 +114,20 @@ static bool read_scope(const Value *value, Target *target, Error *error) {
     return value_number(scope.payload, shares, &target->group_share, error);
 }
 
-static bool read_requirements(const Value *requirements, Target *target, Error *error) {
+static bool read_latency(const Value *value, StatedNumber *latency_ms, Error *error) {
+    latency_ms->stated = value != NULL;
+    if (!value || value->kind != VALUE_STRING)
+        return value_number(value, AMOUNT_RANGE, &latency_ms->value, error);
+    int64_t whole_ms;
+    TRY(value_duration(value, 0, &whole_ms, error));
+    latency_ms->value = (double)whole_ms;
+    return true;
+}
+
+static bool read_requirements(const Value *requirements, Query *query, Error *error) {
+    Target *target = &query->target;
     TRY(value_check_object(requirements, NO_NAMES, NAMES("accuracy", "max_latency_ms"), error));
-    TRY(value_refuse(value_get(requirements, "max_latency_ms"),
-                     "plans are chosen by cost, and latency is not estimated", error));
+    TRY(read_latency(value_get(requirements, "max_latency_ms"), &query->max_latency_ms, error));
     const Value *accuracy = value_get(requirements, "accuracy");
     TRY(value_check_object(accuracy, NAMES("max_error"),
                            NAMES("failure_probability", "accuracy_metric", "accuracy_scope"),
@@ -146,12 +156,15 @@ static bool read_fields(const Value *entry, bool is_batch, Arena *arena, Query *
                  : read_demand(value_get(entry, "demand"), arena, schedule, error));
     TRY(read_predictability(value_get(entry, "predictability"), schedule, error));
     TRY(read_range_evaluation(value_get(entry, "range_evaluation"), schedule, error));
-    return read_requirements(value_get(entry, "requirements"), &query->target, error);
+    return read_requirements(value_get(entry, "requirements"), query, error);
 }
 
 void query_reject(Query *query, const Error *error, Arena *arena) {
     query->status = QUERY_UNREADABLE;
-    query->reason = arena_string(arena, error->message);
+    Text reason = {0}; /* plans show it, and they may go to a terminal */
+    text_add_printable(&reason, error->message);
+    query->reason = arena_string(arena, text_string(&reason));
+    text_free(&reason);
     query->schedule = (Schedule){.kind = SCHEDULE_ONCE};
     query->target = (Target){0};
 }

@@ -44,5 +44,8 @@ void corpus_close(Corpus *corpus);
 bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *ignore_guarantees,
                  Error *error);
 
+/* The files and folders that a manifest names. */
+const StringVector *corpus_named_paths(const Corpus *corpus);
+
 /* The index of the workload with this id, or SIZE_MAX. */
 size_t corpus_find(const Corpus *corpus, const char *id);

@@ -47,18 +47,6 @@ static bool has_half_a_pair(const char *spelling) {
     return false;
 }
 
-/* The bytes of the UTF-8 character at `at`, or 0 if there is none. */
-static size_t character_bytes(const unsigned char *at) {
-    if (at[0] < 0x80) return 1;
-    if (at[0] < 0xC2 || at[0] > 0xF4) return 0;
-    size_t length = at[0] < 0xE0 ? 2 : at[0] < 0xF0 ? 3 : 4;
-    for (size_t i = 1; i < length; i++)
-        if ((at[i] & 0xC0) != 0x80) return 0;
-    bool overlong = (at[0] == 0xE0 && at[1] < 0xA0) || (at[0] == 0xF0 && at[1] < 0x90);
-    bool no_character = (at[0] == 0xED && at[1] > 0x9F) || (at[0] == 0xF4 && at[1] > 0x8F);
-    return overlong || no_character ? 0 : length;
-}
-
 static Arena *current_arena(Parser *parser) {
     return parser->streaming ? &parser->item : parser->tree;
 }
@@ -66,15 +54,10 @@ static Arena *current_arena(Parser *parser) {
 /* Flaws are noted and not refused, so that they cost only the entry that has them. */
 static const char *copy_string(Parser *parser, const unsigned char *bytes, size_t length,
                                uint8_t *flaw) {
-    unsigned char *copy = (unsigned char *)arena_copy(current_arena(parser), bytes, length);
-    for (size_t at = 0, step; at < length; at += step) {
-        step = character_bytes(copy + at);
-        if (step && copy[at]) continue;
-        *flaw = step ? FLAW_NUL : FLAW_ENCODING;
-        copy[at] = '?';
-        step = 1;
-    }
-    return (const char *)copy;
+    char *copy = arena_copy(current_arena(parser), bytes, length);
+    size_t offset = 0;
+    for (Flaw found; (found = mend_next_flaw(copy, length, &offset));) *flaw = found;
+    return copy;
 }
 
 static size_t skip_space(const Source *source, size_t at) {

@@ -10,13 +10,19 @@ typedef enum { CAPABILITIES, COST_INPUTS, TABLE, IGNORE_GUARANTEES } Option;
 static const char *const option_names[] = {"--deployment-capabilities", "--cost-inputs",
                                            "--sql-catalog-table", "--ignore-accuracy-guarantees"};
 
+static const char *note_path(Corpus *corpus, const char *relative) {
+    if (!relative) return NULL;
+    VECTOR_PUSH(&corpus->named_paths, path_beside(corpus->path, relative, &corpus->arena));
+    return VECTOR_LAST(&corpus->named_paths);
+}
+
 static bool apply_option(Corpus *corpus, Option option, const char *value, CorpusDeployment *result,
                          Error *error) {
     if (option == TABLE) {
         result->has_tables = true;
         return input_check_table(value, error);
     }
-    const char *path = path_beside(corpus->path, value, &corpus->arena);
+    const char *path = note_path(corpus, value);
     return option == CAPABILITIES
                ? input_read_capabilities(path, &corpus->arena, &result->deployment, error)
                : input_read_cost_inputs(path, &corpus->arena, &result->deployment, error);
@@ -110,5 +116,10 @@ bool manifest_open(Corpus *corpus, Error *error) {
         VECTOR_PUSH(&corpus->deployment_names, arguments->key);
         corpus_add_deployment(corpus, arguments);
     }
-    return corpus_add_entries(corpus, value_get(corpus->root, "workloads"), error);
+    const Value *entries = value_get(corpus->root, "workloads");
+    FOR_EACH_CHILD(entry, entries) {
+        note_path(corpus, value_peek_name(entry, "workload"));
+        note_path(corpus, value_peek_name(entry, "tables"));
+    }
+    return corpus_add_entries(corpus, entries, error);
 }

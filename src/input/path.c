@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fts.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 bool path_is_folder(const char *path) {
@@ -45,6 +46,13 @@ const char *path_inside(const char *folder, const char *relative, Arena *arena) 
 
 const char *path_beside(const char *file, const char *relative, Arena *arena) {
     return path_inside(arena_copy(arena, file, (size_t)(path_name(file) - file)), relative, arena);
+}
+
+const char *path_resolve(const char *path, Arena *arena) {
+    char real[PATH_MAX];
+    if (realpath(path, real)) return arena_string(arena, real);
+    if (!realpath(path_beside(path, ".", arena), real)) return path;
+    return path_inside(real, path_name(path), arena);
 }
 
 static int compare_entries(const FTSENT **left, const FTSENT **right) {

@@ -22,6 +22,9 @@ const char *path_stem(const char *path, Arena *arena);
 const char *path_inside(const char *folder, const char *relative, Arena *arena);
 const char *path_beside(const char *file, const char *relative, Arena *arena);
 
+/* Without links, "." and "..", provided that the file or its folder exists. */
+const char *path_resolve(const char *path, Arena *arena);
+
 /* Adds the files that `wanted` accepts, relative to the folder, depth first and in strcmp order.
  * A folder below that cannot be listed is added too, so that opening it reports why. */
 bool path_list_folder(const char *folder, bool (*wanted)(const char *name), Arena *arena,

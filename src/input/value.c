@@ -12,9 +12,6 @@ enum { MOST_KNOWN_KEYS = 32 };
 static const char *const kind_names[] = {"null",     "true or false", "a number",
                                          "a string", "a list",        "an object"};
 
-static const char *const flaw_phrases[] = {
-    [FLAW_NUL] = "contains a NUL character", [FLAW_ENCODING] = "is not valid UTF-8"};
-
 const Value *value_get(const Value *object, const char *key) {
     if (!object || object->kind != VALUE_OBJECT) return NULL;
     FOR_EACH_CHILD(member, object) {
@@ -93,7 +90,7 @@ static bool check_free_keys(const Value *object, Map *seen, Error *error) {
     FOR_EACH_CHILD(member, object) {
         if (member->key_flaw || !*member->key)
             return fail_at(error, value_key_position(member), "the key \"%s\" %s", member->key,
-                           member->key_flaw ? flaw_phrases[member->key_flaw] : "is empty");
+                           member->key_flaw ? flaw_phrase(member->key_flaw) : "is empty");
         uint32_t next = seen->count;
         if (map_intern(seen, hash_string(member->key), next) != next)
             return fail_duplicate(member, error);
@@ -133,7 +130,7 @@ bool value_number(const Value *value, Range range, double *result, Error *error)
 bool value_string(const Value *value, const char **result, Error *error) {
     if (!value) return true;
     TRY(value_check_kind(value, VALUE_STRING, error));
-    if (value->flaw) return value_fail(value, error, "%s", flaw_phrases[value->flaw]);
+    if (value->flaw) return value_fail(value, error, "%s", flaw_phrase(value->flaw));
     *result = value->text;
     return true;
 }

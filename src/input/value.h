@@ -4,6 +4,7 @@
  * sets the defaults, names the keys once, and reads each without asking whether it is there. */
 #pragma once
 
+#include "input/characters.h"
 #include "input/names.h"
 
 typedef enum {
@@ -14,9 +15,6 @@ typedef enum {
     VALUE_LIST,
     VALUE_OBJECT
 } ValueKind;
-
-/* What a string had that a C string in UTF-8 cannot hold. A '?' stands in its place. */
-typedef enum { FLAW_NONE, FLAW_NUL, FLAW_ENCODING } Flaw;
 
 typedef struct Value Value;
 struct Value {

@@ -24,6 +24,7 @@ typedef struct {
     Schedule schedule;
     Target target;
     StatedNumber max_latency_ms; /* of one evaluation */
+    int64_t subquery_step_ms;    /* for PromQL subqueries that name none; 0 if unknown */
     QueryStatus status;          /* QUERY_PLANNED until some stage gives up on it */
     const char *reason;          /* why it did */
 } Query;

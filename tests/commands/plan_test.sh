@@ -63,6 +63,15 @@ test_the_command_line_overrides_the_workloads_deployment() {
     expect 0 sketchplan plan w.json --deployment-capabilities capabilities.json
 }
 
+test_bad_values_cannot_steer_the_terminal() {
+    workload 'sum(latency)' 'sum(latency)' |
+        jq '.query_workload.repeating_queries[0].demand = "a\u001b[2J\u009b\r\nb"' >w.json
+    expect 1 sketchplan plan w.json
+    contains stderr '"a?[2J???b"'
+    lacks stdout $'\e'
+    refused '"a??b"' plan w.json --format $'a\e\x9bb'
+}
+
 test_a_missing_input_leaves_the_old_output() {
     good
     echo old >plan.txt

@@ -95,6 +95,27 @@ test_a_folder_that_is_not_ours_to_write_is_refused() {
     contains stderr "another run is writing to busy"
 }
 
+test_no_output_overwrites_what_a_manifest_names_or_another_output() {
+    mkdir in in/folder
+    corpus 1 | tee in/a.json >in/folder/b.json
+    echo '{}' >in/costs.json
+    echo '[]' >in/tables.json
+    echo '{"deployments": {"d": ["--cost-inputs", "costs.json"]}, "workloads": [
+        {"id": "a", "workload": "a.json", "tables": "tables.json"},
+        {"id": "b", "workload": "folder"}]}' >in/manifest.json
+    local before
+    before=$(fingerprint in)
+    for input in a.json costs.json tables.json folder/b.json; do
+        refused "would overwrite" run in/manifest.json --out out --stats "in/$input"
+    done
+    refused "must be outside the input" run in/manifest.json --out in/folder/out
+    equal "$(fingerprint in)" "$before"
+
+    refused "is named for two outputs" run in/a.json --out out --stats ./out/plans.jsonl
+    expect 0 sketchplan run in/a.json --out out --stats out/stats.json
+    holds out/stats.json '.workloads_planned == 1'
+}
+
 test_a_full_disk_leaves_the_earlier_run() {
     corpus 1 >corpus.jsonl
     expect 0 sketchplan run corpus.jsonl --out out

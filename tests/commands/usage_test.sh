@@ -36,7 +36,7 @@ test_bad_options_are_named() {
     refused "--out needs a value" plan a --out ""
     refused "--verbose takes no value" plan a --verbose=yes
     refused "--gap is given twice" plan a --gap 0 --gap 1
-    refused "is named for two outputs" plan a --out b --stats b
+    refused "is named for two outputs" plan a --out b --stats ./b
 }
 
 test_bad_values_get_the_good_ones() {

@@ -60,12 +60,35 @@ TEST(excluded_candidates) {
     EXPECT_TEXT(excluded("'timing': 'ingestion_time', 'kept_across_evaluations': true,"
                          "'summary_family': 'Cms', 'readout': 'Total'"),
                 "at ingestion kept excludes Cms Total\n");
-    EXPECT_TEXT(excluded("'operator': 'Join'"), "excludes BinaryOp\n");
+    EXPECT_TEXT(excluded("'operator': 'Join'"), "excludes Join\n");
     EXPECT_TEXT(excluded("'aggregate_measure': 'CountValues'"), "excludes count_values\n");
     EXPECT_TEXT(excluded("'aggregate_measure': 'Cardinality'"), "excludes distinct\n");
-    EXPECT_CONTAINS(excluded("'operator': 'Sort'"), "the operator 'Sort' is not supported");
+    EXPECT_TEXT(excluded("'operator': 'Concat'"), "excludes SetOperation\n");
+    EXPECT_CONTAINS(excluded("'operator': 'Srot'"), "did you mean 'Sort'?");
     EXPECT_CONTAINS(excluded("'aggregate_measure': 'quantil'"), "did you mean 'quantile'?");
     EXPECT_CONTAINS(excluded(""), "would exclude every candidate");
+}
+
+static const char *measured(const char *family, const char *parameters, const char *readout) {
+    return capabilities(
+        test_format("'measured_guarantees': [{'summary_type': '%s', 'parameters': {%s},"
+                    "'readout': '%s', 'error': 0.02, 'failure_probability': 0.01}]",
+                    family, parameters, readout));
+}
+
+TEST(measured_guarantees_fit_their_family) {
+    EXPECT_TEXT(measured("Cms", "'depth': 3, 'width': 500", "ItemFrequency"),
+                "measured Cms width=500 depth=3 ItemFrequency error 0.02 failure 0.01\n");
+    EXPECT_CONTAINS(measured("DDSketch", "'alpha': 0.03", "Quantile"),
+                    "DDSketch alpha=0.03 Quantile");
+    EXPECT_CONTAINS(measured("DDSketch", "'alpha': 1", "Quantile"), "to 0.999999999, not 1");
+    EXPECT_CONTAINS(measured("Kll", "'k': 0.5", "Quantile"),
+                    "'k' must be a whole number from 1 to 1000000000");
+    EXPECT_CONTAINS(measured("Kll", "'k': 8, 'k': 9", "Quantile"), "duplicate key 'k'");
+    EXPECT_CONTAINS(measured("Cms", "'width': 500", "Total"), "lacks the key 'depth'");
+    EXPECT_CONTAINS(measured("Kll", "'k': 8", "Distinct"), "unknown Kll readout 'Distinct'");
+    EXPECT_CONTAINS(measured("Sum", "", "Total"), "must be a sketch that plans can use, not 'Sum'");
+    EXPECT_CONTAINS(measured("Bloom", "", "Membership"), "plans can use, not 'Bloom'");
 }
 
 TEST(prices_and_what_is_refused) {

@@ -58,6 +58,8 @@ static void add_query(Text *text, const Query *query) {
     if (query->status == QUERY_PLANNED) {
         add_schedule(text, &query->schedule);
         add_target(text, &query->target);
+        if (query->max_latency_ms.stated)
+            text_format(text, " within %g", query->max_latency_ms.value);
     } else {
         text_format(text, " %s: %s", query_status_name(query->status), query->reason);
     }
@@ -118,6 +120,14 @@ static void add_names(Text *text, const char *const *names, size_t count) {
     text_add_char(text, '\n');
 }
 
+static void add_measured(Text *text, const MeasuredGuarantee *measured) {
+    text_format(text, "measured %s", measured->family);
+    for (uint32_t i = 0; i < measured->parameter_count; i++)
+        text_format(text, " %s=%g", measured->parameters[i].name, measured->parameters[i].value);
+    text_format(text, " %s error %g failure %g\n", measured->readout, measured->error,
+                measured->failure_probability);
+}
+
 const char *describe_deployment(const Deployment *deployment) {
     Text text = {0};
     add_flag(&text, "raw", deployment->raw_data_retained, '\n');
@@ -145,6 +155,8 @@ const char *describe_deployment(const Deployment *deployment) {
                                pattern->measure};
         add_names(&text, names, COUNT_OF(names));
     }
+    for (uint32_t i = 0; i < deployment->measured_guarantee_count; i++)
+        add_measured(&text, &deployment->measured_guarantees[i]);
     add_number(&text, "cpu", deployment->cpu_operation_price);
     add_number(&text, "scan", deployment->scanned_byte_price);
     add_number(&text, "memory", deployment->memory_byte_second_price);

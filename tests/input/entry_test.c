@@ -56,8 +56,15 @@ TEST(keys_that_cannot_take_effect_are_refused) {
                     "'observed_at' is not supported: plans do not depend on the clock");
     EXPECT_CONTAINS(demand("{'estimated_rate': {'expected_rate': 1, 'valid_for': 5}}"),
                     "'valid_for' is not supported");
-    EXPECT_CONTAINS(minutely("'requirements': {'max_latency_ms': 100}"),
-                    "'max_latency_ms' is not supported");
+}
+
+TEST(a_latency_bound) {
+    EXPECT_TEXT(minutely("'requirements': {'max_latency_ms': 0.5}"),
+                "q1 up every 60000 within 0.5\n");
+    EXPECT_TEXT(minutely("'requirements': {'max_latency_ms': '2s'}"),
+                "q1 up every 60000 within 2000\n");
+    EXPECT_CONTAINS(minutely("'requirements': {'max_latency_ms': -1}"),
+                    "'max_latency_ms' must be a number from 0");
     EXPECT_TEXT(minutely("'requirements': {'max_latency_ms': null}"), "q1 up every 60000\n");
 }
 
