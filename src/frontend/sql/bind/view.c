@@ -1,0 +1,62 @@
+#include "frontend/sql/bind/binder.h"
+#include "frontend/sql/text/script.h"
+
+static const View *find_view(Binder *binder, const char *name) {
+    const View *view = binder->query->views;
+    while (view && strcmp(view->name, name) != 0) view = view->older;
+    return view && view->statement ? view : NULL;
+}
+
+/* The names in `CREATE VIEW v (a, b)`. ClickHouse puts a type after each. */
+static void name_columns(Binder *binder, Token *open, Result *result) {
+    Draft *draft = binder->draft;
+    require_schemas(binder, result, 0, "a list of column names");
+    uint32_t count = 0;
+    for (Token *token = open + 1; token < open->partner; token = token_skip(token)) {
+        if (!TOKEN_IS(token - 1, '(', ',') || !token_is_name(token)) continue;
+        const char *name = token_value(token, binder->query->language, &draft->arena);
+        if (!name || count == result->outputs.count)
+            draft_refuse(draft, 0, "there are more names than columns");
+        result->outputs.items[count++].name = name;
+    }
+}
+
+static Result bind_view(Binder *binder, const char *text) {
+    Draft *draft = binder->draft;
+    Token *token = read_tokens(binder, text);
+    StatementHead head =
+        statement_head(text, text + strlen(text), binder->query->language, &draft->arena);
+    if (head.kind != STATEMENT_CREATE_VIEW) draft_refuse(draft, 0, "expected CREATE VIEW");
+    while (token->code != TOKEN_END && token->text < head.rest) token++;
+    Token *names = token;
+    while (!TOKEN_IS(token, WORD_AS, TOKEN_END)) token = token_skip(token);
+    if (token->code == TOKEN_END) draft_refuse(draft, 0, "expected AS and a query");
+    /* The query's first token must follow nothing. */
+    token->code = TOKEN_END;
+    Result result = bind_select(binder, parse_select(binder, text, token + 1), NULL);
+    if (names->code == '(') name_columns(binder, names, &result);
+    return result;
+}
+
+Result read_view(Binder *binder, const char *name, int location) {
+    Draft *draft = binder->draft;
+    const View *view = find_view(binder, name);
+    if (!view) return (Result){0};
+    uint32_t next = binder->views.count;
+    uint32_t index = map_intern(&draft->names, name_key(KEY_VIEW, 0, name), next);
+    if (index < next) {
+        if (!binder->views.items[index].relation)
+            REFUSE(binder, location, "the view \"%s\" reads itself", name);
+        return binder->views.items[index];
+    }
+    PUSH(draft, &binder->views, (Result){0});
+
+    const Rewritten *text = binder->text;
+    const char *outer_view = draft->view;
+    if (!outer_view) draft->view_offset = original_offset(binder, location);
+    draft->view = view->name;
+    Result result = bind_view(binder, view->statement);
+    draft->view = outer_view;
+    binder->text = text;
+    return binder->views.items[index] = result;
+}

@@ -1,0 +1,119 @@
+#include "frontend/sql/text/script.h"
+
+typedef struct {
+    Token token;
+    const char *end;
+    Language language;
+} Reader;
+
+static void advance(Reader *reader) {
+    reader->token = token_read(token_end(&reader->token), reader->end, reader->language);
+}
+
+static bool accept(Reader *reader, const char *words) {
+    if (!token_spells(&reader->token, words)) return false;
+    advance(reader);
+    return true;
+}
+
+const char *qualified_name(const char *schema, const char *name, Arena *arena) {
+    if (!*schema || strcmp(schema, "public") == 0) return name;
+    return arena_format(arena, "%s.%s", schema, name);
+}
+
+/* Of at most three parts; NULL if there is none. */
+static const char *read_name(Reader *reader, Arena *arena) {
+    const char *name = "";
+    for (int parts = 0; parts < 3 && token_is_name(&reader->token); parts++) {
+        const char *part = token_value(&reader->token, reader->language, arena);
+        if (!part) break;
+        name = qualified_name(name, part, arena);
+        advance(reader);
+        if (reader->token.code != '.') return name;
+        advance(reader);
+    }
+    return NULL;
+}
+
+StatementHead statement_head(const char *text, const char *end, Language language, Arena *arena) {
+    Reader reader = {token_read(text, end, language), end, language};
+    StatementHead head = {.kind = STATEMENT_OTHER};
+    bool creates = accept(&reader, "create");
+    if (!creates && !accept(&reader, "drop")) {
+        if (!token_spells(&reader.token,
+                          "abort alter analyse analyze attach begin call checkpoint close cluster "
+                          "comment commit copy deallocate declare delete desc describe detach "
+                          "discard do end exchange execute explain grant insert kill listen lock "
+                          "merge notify optimize prepare refresh reindex release rename reset "
+                          "revoke rollback savepoint set show start system truncate update use "
+                          "vacuum"))
+            head.kind = STATEMENT_QUERY;
+        return head;
+    }
+    while (accept(&reader, "or replace global local temp temporary unlogged external foreign "
+                           "materialized")) {
+    }
+    bool view = accept(&reader, "view");
+    if (!view && !(creates && accept(&reader, "table"))) return head;
+    if (accept(&reader, "if")) {
+        accept(&reader, "not");
+        accept(&reader, "exists");
+    }
+    head.name = read_name(&reader, arena);
+    if (accept(&reader, "on") && accept(&reader, "cluster")) advance(&reader);
+    head.rest = reader.token.text;
+    if (view && !head.name)
+        head.kind = STATEMENT_QUERY;
+    else if (view)
+        head.kind = creates ? STATEMENT_CREATE_VIEW : STATEMENT_DROP_VIEW;
+    else if (!head.name || !token_is_word(&reader.token)) /* AS SELECT lists no columns */
+        head.kind = STATEMENT_CREATE_TABLE;
+    return head;
+}
+
+static const char *line_ending_semicolon(const Token *token) {
+    for (size_t i = 0; i + 1 < token->length; i++)
+        if (token->text[i] == ';' && (token->text[i + 1] == '\n' || token->text[i + 1] == '\r'))
+            return token->text + i;
+    return NULL;
+}
+
+/* Leaves the reader on the semicolon, and returns where the token before it ends. A lost quote
+ * turns the rest of the script inside out. That shows as a word that touches a closing quote, or
+ * as a quote left open, and the statement then ends at the first line that the quotes swallowed. */
+static const char *read_statement(Reader *reader) {
+    const char *swallowed = NULL;
+    Token last = reader->token;
+    for (; !TOKEN_IS(&reader->token, ';', TOKEN_END); advance(reader)) {
+        const Token *token = &reader->token;
+        bool touches = TOKEN_IS(&last, TOKEN_STRING, TOKEN_QUOTED) &&
+                       token_end(&last) == token->text &&
+                       (token_is_word(token) || token->code == TOKEN_NUMBER);
+        if (swallowed && (touches || token->code == TOKEN_BROKEN)) {
+            reader->token = (Token){.text = swallowed, .length = 1, .code = ';'};
+            return swallowed;
+        }
+        if (!swallowed) swallowed = line_ending_semicolon(token);
+        last = *token;
+    }
+    return token_end(&last);
+}
+
+bool sql_next_statement(const char *script, size_t length, Language language, size_t *offset,
+                        Arena *arena, SqlStatement *statement) {
+    Reader reader = {{.text = script + *offset}, script + length, language};
+    do advance(&reader);
+    while (reader.token.code == ';');
+    *offset = length;
+    if (reader.token.code == TOKEN_END) return false;
+
+    const char *start = reader.token.text, *end = read_statement(&reader);
+    StatementHead head = statement_head(start, end, language, arena);
+    bool about_view = head.kind == STATEMENT_CREATE_VIEW || head.kind == STATEMENT_DROP_VIEW;
+    *statement = (SqlStatement){.offset = (size_t)(start - script),
+                                .length = (size_t)(end - start),
+                                .kind = head.kind,
+                                .view_name = about_view ? head.name : NULL};
+    *offset = (size_t)(token_end(&reader.token) - script);
+    return true;
+}
