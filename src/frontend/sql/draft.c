@@ -11,13 +11,13 @@ enum {
     DEEPEST_RELATION = 3 * SQL_MAX_DEPTH,
 };
 
-void draft_init(Draft *draft, Language language, SqlError *error) {
+void draft_open(Draft *draft, Language language, SqlError *error) {
     *draft = (Draft){.clickhouse = language == LANGUAGE_CLICKHOUSE, .error = error};
     ir_init(&draft->ir);
     VECTOR_PUSH(&draft->facts, (TermFacts){.size = 1, .depth = 1});
 }
 
-void draft_free(Draft *draft) {
+void draft_close(Draft *draft) {
     ir_free(&draft->ir);
     VECTOR_FREE(&draft->facts);
     arena_free(&draft->arena);

@@ -113,8 +113,8 @@ typedef struct {
 #define TERM_ARRAY(...)                                                                            \
     (const TermId[]){__VA_ARGS__}, sizeof((const TermId[]){__VA_ARGS__}) / sizeof(TermId)
 
-void draft_init(Draft *draft, Language language, SqlError *error);
-void draft_free(Draft *draft);
+void draft_open(Draft *draft, Language language, SqlError *error);
+void draft_close(Draft *draft);
 
 /* Sets the error and jumps to `refusal`. The draft owns all the memory in use. */
 _Noreturn void draft_refuse(Draft *draft, size_t offset, const char *format, ...) PRINTF_LIKE(3, 4);

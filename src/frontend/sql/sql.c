@@ -1,11 +1,9 @@
 #include "frontend/sql/sql.h"
 
-#ifdef SKETCHPLAN_SQL
+#ifdef PG_QUERY_PATH
 
 #include "frontend/sql/bind/bind.h"
 #include "frontend/sql/emit/emit.h"
-
-const char *sql_unavailable(void) { return NULL; }
 
 /* Apart from the draft's owner, whose variables a jump would leave undefined. */
 static Node *lower(Draft *draft, Ir *ir, Arena *arena, const Query *query, const Catalog *catalog) {
@@ -15,9 +13,9 @@ static Node *lower(Draft *draft, Ir *ir, Arena *arena, const Query *query, const
 
 Node *sql_lower(Ir *ir, Arena *arena, const Query *query, const Catalog *catalog, SqlError *error) {
     Draft *draft = ALLOCATE(Draft, 1);
-    draft_init(draft, query->language, error);
+    draft_open(draft, query->language, error);
     Node *root = lower(draft, ir, arena, query, catalog);
-    draft_free(draft);
+    draft_close(draft);
     free(draft);
     return root;
 }

@@ -3,9 +3,8 @@
 
 #include "frontend/sql/bind/bind.h"
 #include "frontend/sql/bind/functions.h"
+#include "frontend/sql/bind/parser.h"
 #include "frontend/sql/text/rewrite.h"
-
-#include <pg_query/pg_query.pb-c.h>
 
 typedef PgQuery__Node Syntax;
 typedef PgQuery__SelectStmt Select;

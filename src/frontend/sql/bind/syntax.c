@@ -1,7 +1,5 @@
 #include "frontend/sql/bind/binder.h"
 
-#include <pg_query.h>
-
 Token *read_tokens(Binder *binder, const char *text) {
     Draft *draft = binder->draft;
     SqlError error;
@@ -9,17 +7,6 @@ Token *read_tokens(Binder *binder, const char *text) {
     if (!tokens) draft_refuse(draft, error.offset, "%s", error.message);
     draft->bytes += strlen(text);
     return tokens;
-}
-
-static void *allocate_in_arena(void *arena, size_t size) { return arena_allocate(arena, size, 1); }
-static void leave_in_arena(void *arena, void *memory) { (void)arena, (void)memory; }
-
-/* PostgreSQL counts characters, from 1. */
-static int byte_of_character(const char *text, int character) {
-    int at = 0;
-    for (; text[at]; at++)
-        if ((text[at] & 0xC0) != 0x80 && --character <= 0) break;
-    return at;
 }
 
 static _Noreturn void refuse_syntax(Binder *binder, const char *message, int location) {
@@ -42,18 +29,10 @@ const Select *parse_select(Binder *binder, const char *text, Token *tokens) {
         !token_spells(tokens, "table"))
         REFUSE(binder, 0, "expected a query: SELECT, WITH or VALUES");
 
-    PgQueryProtobufParseResult parsed = pg_query_parse_protobuf(rewritten->text);
-    if (parsed.error) {
-        const char *message = arena_string(arena, parsed.error->message);
-        int location = byte_of_character(rewritten->text, parsed.error->cursorpos);
-        pg_query_free_protobuf_parse_result(parsed);
-        refuse_syntax(binder, message, location);
-    }
-    ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, arena};
-    const PgQuery__ParseResult *tree = pg_query__parse_result__unpack(
-        &allocator, parsed.parse_tree.len, (const uint8_t *)parsed.parse_tree.data);
-    pg_query_free_protobuf_parse_result(parsed);
-    if (!tree || tree->n_stmts != 1 || !SYNTAX_IS(tree->stmts[0]->stmt, SELECT_STMT))
+    Parse parse = parser_run(rewritten->text, arena);
+    const PgQuery__ParseResult *tree = parse.tree;
+    if (!tree) refuse_syntax(binder, parse.message, parse.offset);
+    if (tree->n_stmts != 1 || !SYNTAX_IS(tree->stmts[0]->stmt, SELECT_STMT))
         REFUSE(binder, 0, "only queries can be planned, and this statement changes data");
     return tree->stmts[0]->stmt->select_stmt;
 }
@@ -62,10 +41,12 @@ int syntax_location(const Syntax *syntax) {
     if (!syntax || SYNTAX_IS(syntax, _NOT_SET)) return -1;
     /* Every alternative of a node is a message, and most have this field. */
     const ProtobufCMessage *message = &syntax->list->base;
-    const ProtobufCFieldDescriptor *field =
-        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "location");
     int32_t location = -1;
-    if (field) memcpy(&location, (const char *)message + field->offset, sizeof location);
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
+        if (strcmp(field->name, "location") == 0)
+            memcpy(&location, (const char *)message + field->offset, sizeof location);
+    }
     return location;
 }
 

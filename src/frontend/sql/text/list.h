@@ -10,7 +10,7 @@ static inline void *list_grow(Arena *arena, const void *items, uint32_t *capacit
     uint32_t held = *capacity;
     *capacity = held ? 2 * held : 4;
     void *grown = arena_allocate(arena, *capacity, size);
-    return held ? memcpy(grown, items, held * size) : grown;
+    return items ? memcpy(grown, items, held * size) : grown;
 }
 
 /* Working out the item must not change the list. */

@@ -1,0 +1,16 @@
+/* libpg_query, loaded when SQL is first met. Linked in, it would slow the start of every run, and
+ * its own hash_bytes and XXH64 would meet ours. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <pg_query/pg_query.pb-c.h>
+
+typedef struct {
+    const PgQuery__ParseResult *tree; /* NULL on error */
+    const char *message;
+    int offset; /* of the error, in bytes */
+} Parse;
+
+/* The text must have passed tokens_too_deep. All of the result lives in the arena. */
+Parse parser_run(const char *text, Arena *arena);
