@@ -1,6 +1,6 @@
 #include "drivers/options.h"
 
-#include "input/input.h"
+#include "base/duration.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -16,6 +16,9 @@ typedef enum {
     OPTION_CAPABILITIES,
     OPTION_COST_INPUTS,
     OPTION_TABLE,
+    OPTION_INTERVAL,
+    OPTION_ALIGNED,
+    OPTION_DIALECT,
     OPTION_COST_MODEL,
     OPTION_IGNORE_GUARANTEES,
     OPTION_RULES,
@@ -64,8 +67,15 @@ static const Option options[OPTION_COUNT] = {
     [OPTION_COST_INPUTS] = {"cost-inputs", "FILE", PLANNING,
                             .help = "Prices. Overrides the input's own."},
     [OPTION_TABLE] = {"sql-catalog-table", "JSON", PLANNING, .repeatable = true,
-                      .help = "A table for SQL queries. It is only checked, as SQL queries are "
-                              "skipped for now."},
+                      .help = "The schema of a table that SQL queries read."},
+    [OPTION_INTERVAL] = {"interval", "DURATION", PLANNING,
+                         .help = "How often the queries of .sql files run. Default: 1m. If given, "
+                                 "also the step of PromQL subqueries that name none."},
+    [OPTION_ALIGNED] = {"aligned", NULL, PLANNING,
+                        .help = "The queries of .sql files run at whole multiples of the interval. "
+                                "Otherwise their phase is unknown."},
+    [OPTION_DIALECT] = {"dialect", "postgres|clickhouse", PLANNING,
+                        .help = "The SQL of .sql files. Default: postgres."},
     [OPTION_COST_MODEL] = {"cost-model", "measured|unit", PLANNING, .help = "Default: measured."},
     [OPTION_IGNORE_GUARANTEES] = {"ignore-accuracy-guarantees", NULL, PLANNING,
                                   .help = "Allow any sketch, whatever the accuracy targets."},
@@ -129,6 +139,7 @@ static bool read_number(const char *value, double *number) {
 
 static bool apply(OptionId id, const char *value, Settings *settings, Error *error) {
     static const Format formats[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT};
+    InputOptions *input = &settings->input;
     PlanOptions *plan = &settings->plan;
     SearchOptions *search = &plan->search;
     unsigned choice = 0;
@@ -148,7 +159,14 @@ static bool apply(OptionId id, const char *value, Settings *settings, Error *err
     case OPTION_SOLVE_ON: settings->solve_on_owner = choice; break;
     case OPTION_CAPABILITIES: settings->capabilities_path = value; break;
     case OPTION_COST_INPUTS: settings->cost_inputs_path = value; break;
-    case OPTION_TABLE: settings->has_tables = true; return input_check_table(value, error);
+    case OPTION_TABLE:
+        return tables_read_argument(&input->tables, value, NULL, &settings->arena, error);
+    case OPTION_INTERVAL:
+        return (duration_parse(value, strlen(value), &input->interval_ms) &&
+                input->interval_ms > 0) ||
+               refuse_value(id, value, "a duration above 0, such as 30s or 1h30m", error);
+    case OPTION_ALIGNED: input->aligned = true; break;
+    case OPTION_DIALECT: input->clickhouse = choice; break;
     case OPTION_COST_MODEL: plan->unit_costs = choice; break;
     case OPTION_IGNORE_GUARANTEES: plan->ignore_guarantees = true; break;
     case OPTION_RULES: plan->original_rules = choice; break;

@@ -24,8 +24,9 @@ static bool read_inputs(PlanJob *job, Settings *settings, Error *error) {
     TRY(settings_check_output(settings, settings->milp_path, error));
     TRY(settings_check_output(settings, settings->statistics_path, error));
     TRY(settings_read_deployment(settings, error));
-    TRY(input_read_workload(settings->inputs.items, settings->inputs.count, &job->workload, error));
-    return settings_apply(settings, &job->workload, error);
+    TRY(input_read_workload(settings->inputs.items, settings->inputs.count, &settings->input,
+                            &job->workload, error));
+    return input_apply_deployment(&job->workload, &settings->deployment, error);
 }
 
 static bool open_outputs(OutputFile *outputs, const Settings *settings, Error *error) {
@@ -83,7 +84,7 @@ static ExitStatus execute(Settings *settings) {
 const Command plan_command = {
     .name = "plan",
     .arguments = "INPUT...",
-    .purpose = "Plan workload files and folders as one workload.",
+    .purpose = "Plan workload files, .sql files and folders as one workload.",
     .example = "sketchplan plan dashboard.json alerts.json --format json --out plan.json",
     .bit = COMMAND_PLAN,
     .check_usage = check_usage,

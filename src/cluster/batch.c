@@ -75,7 +75,7 @@ static bool read_workload(Rank *rank, size_t corpus_index, Job *job, Error *erro
     bool ignore_guarantees = false;
     bool read =
         corpus_read(rank->corpus, corpus_index, &job->workload, &ignore_guarantees, error) &&
-        settings_apply(rank->settings, &job->workload, error);
+        input_apply_deployment(&job->workload, &rank->settings->deployment, error);
     job->options = rank->settings->plan;
     job->options.ignore_guarantees |= ignore_guarantees;
     statistics_add_time(&rank->statistics, ACTIVITY_READ, start);

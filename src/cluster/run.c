@@ -6,7 +6,7 @@
 static bool open_inputs(Rank *rank, Settings *settings, Range *workloads, Error *error) {
     const char *path = settings->inputs.items[0];
     TRY(settings_read_deployment(settings, error));
-    rank->corpus = corpus_open(path, error);
+    rank->corpus = corpus_open_with(path, &settings->input, error);
     TRY(rank->corpus);
     *workloads = (Range){0, corpus_count(rank->corpus)};
     if (!settings->only_id) return true;

@@ -1,7 +1,6 @@
 #include "cluster/settings.h"
 
 #include "base/output_file.h"
-#include "input/input.h"
 #include "input/path.h"
 
 bool settings_read_deployment(Settings *settings, Error *error) {
@@ -12,11 +11,6 @@ bool settings_read_deployment(Settings *settings, Error *error) {
     if (settings->cost_inputs_path)
         TRY(input_read_cost_inputs(settings->cost_inputs_path, arena, deployment, error));
     return true;
-}
-
-bool settings_apply(const Settings *settings, Workload *workload, Error *error) {
-    if (settings->has_tables) input_warn_of_tables(workload);
-    return input_apply_deployment(workload, &settings->deployment, error);
 }
 
 bool settings_check_output(const Settings *settings, const char *output, Error *error) {
@@ -41,5 +35,6 @@ bool settings_check_distinct(const char *output, const char *other, Error *error
 void settings_free(Settings *settings) {
     VECTOR_FREE(&settings->disabled);
     VECTOR_FREE(&settings->inputs);
+    tables_free(&settings->input.tables);
     arena_free(&settings->arena);
 }

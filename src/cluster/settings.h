@@ -1,14 +1,16 @@
 /* What the user asked for. Every rank has its own copy, from the same command line. */
 #pragma once
 
+#include "input/input.h"
 #include "pipeline/pipeline.h"
 
 typedef struct {
     PlanOptions plan;
     StringVector disabled; /* the names behind the bits in `plan` */
     StringVector inputs;   /* workload files and folders, or one corpus */
+    InputOptions input;
     Format format;
-    bool solve_on_owner, has_tables;
+    bool solve_on_owner;
 
     /* NULL if not given. */
     const char *capabilities_path, *cost_inputs_path;
@@ -20,9 +22,6 @@ typedef struct {
 } Settings;
 
 bool settings_read_deployment(Settings *settings, Error *error);
-
-/* Lets the command line override what came with the workload. */
-bool settings_apply(const Settings *settings, Workload *workload, Error *error);
 
 /* Fails if writing `output`, which may be NULL, would overwrite something named as an input. */
 bool settings_check_output(const Settings *settings, const char *output, Error *error);

@@ -41,6 +41,12 @@ static void put_options(JsonWriter json, const Settings *settings) {
     json_put_string(json, "only", settings->only_id);
     json_put_string(json, "deployment_capabilities", settings->capabilities_path);
     json_put_string(json, "cost_inputs", settings->cost_inputs_path);
+    if (settings->input.interval_ms)
+        json_put_integer(json, "interval_ms", settings->input.interval_ms);
+    else
+        json_put_null(json, "interval_ms");
+    json_put_bool(json, "aligned", settings->input.aligned);
+    json_put_string(json, "dialect", settings->input.clickhouse ? "clickhouse" : "postgres");
     json_put_string(json, "run_until", stage_name(plan->last_stage));
     json_put_string(json, "cost_model", plan->unit_costs ? "unit" : "measured");
     json_put_string(json, "rules", plan->original_rules ? "original" : "all");

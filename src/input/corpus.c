@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-static bool add_item(Corpus *corpus, CorpusItem item, Error *error) {
+bool corpus_add_item(Corpus *corpus, CorpusItem item, Error *error) {
     uint32_t first = map_intern(&corpus->item_by_id, hash_string(item.id), corpus->items.count);
     if (first == corpus->items.count) {
         VECTOR_PUSH(&corpus->items, item);
@@ -43,7 +43,7 @@ static bool add_described_item(Corpus *corpus, CorpusItem item, const Value *obj
                    "must be usable as a relative path, without \"..\" or control characters");
         item.fault = arena_string(&corpus->arena, fault.message);
     }
-    return add_item(corpus, item, error);
+    return corpus_add_item(corpus, item, error);
 }
 
 bool corpus_add_entries(Corpus *corpus, const Value *list, Error *error) {
@@ -56,32 +56,15 @@ bool corpus_add_entries(Corpus *corpus, const Value *list, Error *error) {
     return true;
 }
 
-static bool read_file(CorpusReading *reading, Error *error) {
-    return gather_relative(reading->item->position.file, reading->workload, error);
-}
-
-static bool open_folder(Corpus *corpus, Error *error) {
-    corpus->read = read_file;
-    StringVector files = {0};
-    Arena *arena = &corpus->arena;
-    bool sound = path_list_folder(corpus->path, format_is_input_name, arena, &files, error);
-    for (uint32_t i = 0; sound && i < files.count; i++) {
-        CorpusItem item = {.id = path_without_extension(files.items[i], arena),
-                           .position.file = path_inside(corpus->path, files.items[i], arena)};
-        if (!format_is_passed_over(item.position.file)) sound = add_item(corpus, item, error);
-    }
-    VECTOR_FREE(&files);
-    return sound;
-}
-
 /* Origins say "ID:1", so that a plan stays the same when its line moves. A failure has no plan to
  * keep, so the line is read again for a message that names its true place. */
 static bool read_line(CorpusReading *reading, Error *error) {
     Source alone = reading->item->text;
     alone.start = (Position){reading->workload->id, 1, 1};
-    if (gather_document(&alone, reading->workload, error)) return true;
+    const InputOptions *options = &reading->corpus->options;
+    if (gather_document(&alone, options, reading->workload, error)) return true;
     Workload discarded = {0};
-    gather_document(&reading->item->text, &discarded, error);
+    gather_document(&reading->item->text, options, &discarded, error);
     workload_free(&discarded);
     return false;
 }
@@ -108,13 +91,22 @@ static bool open_lines(Corpus *corpus, Error *error) {
 static bool read_whole(CorpusReading *reading, Error *error) {
     Source source = reading->item->text;
     source.start.file = path_name(source.start.file);
-    return gather_document(&source, reading->workload, error);
+    return gather_document(&source, &reading->corpus->options, reading->workload, error);
+}
+
+static bool open_script(Corpus *corpus, Error *error) {
+    corpus->read = folder_read_file;
+    CorpusItem item = {.id = path_stem(corpus->path, &corpus->arena),
+                       .position.file = corpus->path};
+    return corpus_add_item(corpus, item, error);
 }
 
 static bool open_file(Corpus *corpus, Error *error) {
     const Source *source = &corpus->file.source;
     TRY(source_open(corpus->path, corpus->path, &corpus->file, error));
-    if (format_syntax(source) == SYNTAX_JSON_LINES) return open_lines(corpus, error);
+    Syntax syntax = format_syntax(source);
+    if (syntax == SYNTAX_JSON_LINES) return open_lines(corpus, error);
+    if (syntax == SYNTAX_SQL) return open_script(corpus, error);
     JsonOptions options = {.streamed_keys = ENTRY_LIST_KEYS};
     TRY(json_parse(source, options, &corpus->arena, &corpus->root, error));
     switch (format_of_document(corpus->root)) {
@@ -132,14 +124,20 @@ static bool open_file(Corpus *corpus, Error *error) {
     }
 }
 
-Corpus *corpus_open(const char *path, Error *error) {
+Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error) {
     Corpus *corpus = ALLOCATE(Corpus, 1);
     corpus->path = arena_string(&corpus->arena, path);
-    bool sound = path_is_folder(path) ? open_folder(corpus, error) : open_file(corpus, error);
+    corpus->options = *options;
+    corpus->schema = reader_begin(&corpus->schema_workload, &corpus->options);
+    bool sound = path_is_folder(path) ? folder_open(corpus, error) : open_file(corpus, error);
     if (sound && (corpus->items.count || fail(error, "%s: there are no workloads", path)))
         return corpus;
     corpus_close(corpus);
     return NULL;
+}
+
+Corpus *corpus_open(const char *path, Error *error) {
+    return corpus_open_with(path, &(InputOptions){0}, error);
 }
 
 size_t corpus_count(const Corpus *corpus) { return corpus->items.count; }
@@ -163,7 +161,6 @@ bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *i
     if (reading.deployment.fault) return fail(error, "%s", reading.deployment.fault);
     deployment_override(&workload->deployment, &reading.deployment.deployment);
     *ignore_guarantees = reading.deployment.ignore_guarantees;
-    if (reading.deployment.has_tables) input_warn_of_tables(workload);
     return true;
 }
 
@@ -171,6 +168,11 @@ void corpus_close(Corpus *corpus) {
     if (!corpus) return;
     source_close(&corpus->file);
     VECTOR_FREE(&corpus->items);
+    reader_free(&corpus->schema);
+    workload_free(&corpus->schema_workload);
+    VECTOR_FREE(&corpus->context_files);
+    for (uint32_t i = 0; i < corpus->deployments.count; i++)
+        tables_free(&corpus->deployments.items[i].tables);
     VECTOR_FREE(&corpus->deployments);
     VECTOR_FREE(&corpus->deployment_names);
     VECTOR_FREE(&corpus->named_paths);

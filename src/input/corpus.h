@@ -1,7 +1,7 @@
 /* The inside of a corpus, shared by the readers of its forms. */
 #pragma once
 
-#include "input/input.h"
+#include "input/reader.h"
 #include "input/source.h"
 #include "input/value.h"
 
@@ -17,7 +17,8 @@ typedef struct {
 /* What a list of command-line arguments says. */
 typedef struct {
     Deployment deployment;
-    bool ignore_guarantees, has_tables;
+    TableSet tables;
+    bool ignore_guarantees;
     const char *fault; /* why they could not be read */
 } CorpusDeployment;
 
@@ -32,6 +33,7 @@ typedef struct {
 struct Corpus {
     Arena arena;
     const char *path;
+    InputOptions options;
     SourceFile file;
     const Value *root;
     VECTOR(CorpusItem) items;
@@ -40,15 +42,28 @@ struct Corpus {
     StringVector deployment_names;
     Map deployment_by_name;
     StringVector named_paths;
+
+    /* In a folder: what its files without queries offer to the SQL of the others. */
+    WorkloadReader schema;
+    Workload schema_workload;
+    StringVector context_files;
+
     bool (*read)(CorpusReading *reading, Error *error);
 };
+
+/* Fails if its id is taken. */
+bool corpus_add_item(Corpus *corpus, CorpusItem item, Error *error);
 
 /* Adds an item for each entry of a list in `root`. */
 bool corpus_add_entries(Corpus *corpus, const Value *list, Error *error);
 
-/* Each finds the workloads in `root`, and sets `read`. */
+/* Each finds the workloads, in the folder or in `root`, and sets `read`. */
+bool folder_open(Corpus *corpus, Error *error);
 bool manifest_open(Corpus *corpus, Error *error);
 bool query_list_open(Corpus *corpus, Error *error);
+
+/* Reads the file at the item's position. */
+bool folder_read_file(CorpusReading *reading, Error *error);
 
 /* Reads the files that the arguments name, and adds the result to `deployments`. */
 void corpus_add_deployment(Corpus *corpus, const Value *arguments);

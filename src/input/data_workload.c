@@ -4,13 +4,15 @@
 #define LARGEST_MAGNITUDE 1e150
 
 typedef struct {
+    WorkloadReader *whole;
     Workload *workload;
     Claims *claims;
-    bool is_promql;
+    FactsUse use;
     Error *error;
     VECTOR(SourceFacts) sources; /* held back until the whole object has proved sound */
 
     /* The source being read, and what this file adds to its lists. */
+    const char *name;
     Hash owner;
     VECTOR(ColumnFacts) columns;
     VECTOR(LabelFacts) label_sets;
@@ -54,6 +56,12 @@ static bool read_norms(FactsReader *reader, const Value *norms, SourceFacts *sou
            read_number(reader, l2, range, &source->l2_norm);
 }
 
+/* `column` must last as long as the workload. */
+static void mention(FactsReader *reader, MentionKind kind, const char *column, Position position) {
+    VECTOR_PUSH(&reader->whole->mentions,
+                (Mention){reader->name, column, position, kind, reader->use});
+}
+
 /* `column` has either a sign or magnitudes. */
 static bool add_column(FactsReader *reader, const Value *value, ColumnFacts column) {
     Hash first = subject(reader, column.has_sign ? "sign" : "min_abs", column.name);
@@ -67,14 +75,13 @@ static bool add_column(FactsReader *reader, const Value *value, ColumnFacts colu
     Arena *arena = &reader->workload->arena;
     column.name = arena_string(arena, column.name);
     VECTOR_PUSH(&reader->columns, column);
-    if (reader->is_promql && strcmp(column.name, VALUE_COLUMN) != 0) {
-        Error warning;
-        fail_at(&warning, value_key_position(value),
-                "the column \"%s\" has no effect: a PromQL source's only column is \"%s\"",
-                column.name, VALUE_COLUMN);
-        VECTOR_PUSH(&reader->workload->warnings, arena_string(arena, warning.message));
-    }
+    mention(reader, MENTION_COLUMN, column.name, value_key_position(value));
     return true;
+}
+
+static bool add_old_sign(FactsReader *reader, const Value *value) {
+    ColumnFacts column = {.name = VALUE_COLUMN, .has_sign = true, .sign = SIGN_NON_NEGATIVE};
+    return add_column(reader, value, column);
 }
 
 static bool read_signs(FactsReader *reader, const Value *entry) {
@@ -94,9 +101,11 @@ static bool read_signs(FactsReader *reader, const Value *entry) {
     }
     /* The old spelling. False was its default, and so states nothing. */
     const Value *old = value_get(entry, "values_non_negative");
-    ColumnFacts column = {.name = VALUE_COLUMN, .sign = SIGN_NON_NEGATIVE};
-    TRY(value_boolean(old, &column.has_sign, reader->error));
-    return !column.has_sign || add_column(reader, old, column);
+    bool stated = false;
+    TRY(value_boolean(old, &stated, reader->error));
+    if (stated && reader->use == FACTS_FOR_PROMQL) return add_old_sign(reader, old);
+    if (stated) mention(reader, MENTION_OLD_SIGN, VALUE_COLUMN, value_key_position(old));
+    return true;
 }
 
 static bool read_magnitudes(FactsReader *reader, const Value *magnitudes) {
@@ -132,7 +141,10 @@ static bool add_label_set(FactsReader *reader, const char *const *labels, uint32
     if (!claims_find(reader->claims, about)) {
         Arena *arena = &reader->workload->arena;
         set.labels = ARENA_NEW(arena, const char *, count);
-        for (uint32_t i = 0; i < count; i++) set.labels[i] = arena_string(arena, labels[i]);
+        for (uint32_t i = 0; i < count; i++) {
+            set.labels[i] = arena_string(arena, labels[i]);
+            mention(reader, MENTION_LABEL, set.labels[i], value_key_position(distinct_values));
+        }
         VECTOR_PUSH(&reader->label_sets, set);
     }
     return claims_state(reader->claims, about, set.distinct_values, distinct_values, reader->error);
@@ -235,6 +247,12 @@ static bool check_counter_sign(const FactsReader *reader, const SourceFacts *sou
            fail_at(reader->error, sign->position, "a counter cannot be \"non_positive\"");
 }
 
+static void begin_source(FactsReader *reader, const char *name) {
+    reader->name = name;
+    reader->owner = hash_string(name);
+    reader->columns.count = reader->label_sets.count = 0;
+}
+
 /* Adds to `source`, which holds what earlier files stated. */
 static bool read_source(FactsReader *reader, const Value *entry, SourceFacts *source) {
     Names keys = NAMES("series_count", "sample_interval", "metric_type", "column_signs",
@@ -242,8 +260,7 @@ static bool read_source(FactsReader *reader, const Value *entry, SourceFacts *so
                        "distinct_values_per_label_set", "stream_norms",
                        "max_distinct_per_evaluation", "rows_held");
     TRY(value_check_object(entry, NO_NAMES, keys, reader->error));
-    reader->owner = hash_string(source->name);
-    reader->columns.count = reader->label_sets.count = 0;
+    begin_source(reader, source->name);
     TRY(read_number(reader, value_get(entry, "series_count"), COUNT_RANGE, &source->series_count));
     TRY(read_number(reader, value_get(entry, "rows_held"), COUNT_RANGE, &source->rows_held));
     TRY(read_number(reader, value_get(entry, "max_distinct_per_evaluation"), COUNT_RANGE,
@@ -326,10 +343,17 @@ static void store_source(DataFacts *facts, SourceFacts source) {
         facts_add_entry(facts, source);
 }
 
-bool data_workload_read(const Value *data, bool is_promql, Claims *claims, Workload *workload,
-                        Error *error) {
-    FactsReader reader = {
-        .workload = workload, .claims = claims, .is_promql = is_promql, .error = error};
+static FactsReader facts_reader(WorkloadReader *whole, FactsUse use, Error *error) {
+    return (FactsReader){.whole = whole,
+                         .workload = whole->workload,
+                         .claims = &whole->claims,
+                         .use = use,
+                         .error = error};
+}
+
+bool data_workload_read(WorkloadReader *whole, const Value *data, FactsUse use, Error *error) {
+    FactsReader reader = facts_reader(whole, use, error);
+    Workload *workload = whole->workload;
     DataFacts facts = workload->facts;
     bool sound = read_facts(&reader, data, &facts);
     if (sound) {
@@ -341,5 +365,19 @@ bool data_workload_read(const Value *data, bool is_promql, Claims *claims, Workl
     VECTOR_FREE(&reader.columns);
     VECTOR_FREE(&reader.label_sets);
     VECTOR_FREE(&reader.labels);
+    return sound;
+}
+
+bool data_workload_add_old_sign(WorkloadReader *whole, const Mention *mention, Error *error) {
+    FactsReader reader = facts_reader(whole, FACTS_FOR_PROMQL, error);
+    DataFacts *facts = &whole->workload->facts;
+    const SourceFacts *entry = facts_find_entry(facts, mention->source);
+    SourceFacts *source =
+        entry ? &facts->sources.items[entry - facts->sources.items] : &facts->default_source;
+    begin_source(&reader, source->name);
+    bool sound = add_old_sign(
+        &reader, &(Value){.position = mention->position, .key = "values_non_negative"});
+    join_columns(&reader, source);
+    VECTOR_FREE(&reader.columns);
     return sound;
 }

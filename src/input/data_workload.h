@@ -1,9 +1,10 @@
 /* The `data_workload` object: how data arrives, and facts about each source. */
 #pragma once
 
-#include "input/claims.h"
-#include "workload/workload.h"
+#include "input/reader.h"
 
 /* Adds to the facts of earlier files, which stay as they were on failure. */
-bool data_workload_read(const Value *data, bool is_promql, Claims *claims, Workload *workload,
-                        Error *error);
+bool data_workload_read(WorkloadReader *whole, const Value *data, FactsUse use, Error *error);
+
+/* Applies a `values_non_negative` that was held back in case its source was a SQL table. */
+bool data_workload_add_old_sign(WorkloadReader *whole, const Mention *mention, Error *error);

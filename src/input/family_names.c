@@ -19,8 +19,6 @@ static const char *const other_sketches[] = {"KllDynamic",
                                              "SetAggregator",
                                              "UnivMonTwoTier",
                                              "UnivMonQ",
-                                             "HydraCms",
-                                             "HydraCountSketch",
                                              "HydraKll",
                                              "HydraHll",
                                              "HydraUnivMon"};

@@ -16,11 +16,14 @@ static bool is_json_lines_name(const char *name) {
     return has_extension(name, ".jsonl") || has_extension(name, ".ndjson");
 }
 
+bool format_is_script_name(const char *name) { return has_extension(name, ".sql"); }
+
 bool format_is_input_name(const char *name) {
-    return has_extension(name, ".json") || is_json_lines_name(name);
+    return has_extension(name, ".json") || is_json_lines_name(name) || format_is_script_name(name);
 }
 
 Syntax format_syntax(const Source *source) {
+    if (format_is_script_name(source->start.file)) return SYNTAX_SQL;
     if (is_json_lines_name(source->start.file)) return SYNTAX_JSON_LINES;
     if (has_extension(source->start.file, ".json")) return SYNTAX_JSON;
     /* A pipe has no extension, but in one JSON document no "{" can follow a "}". */
@@ -37,30 +40,32 @@ Format format_of_document(const Value *root) {
     const Value *queries = value_get(root, "query_workload");
     if (value_get(queries, "repeating_query") && value_get(root, "queries"))
         return FORMAT_QUERY_LIST;
+    bool has_context = false;
     FOR_EACH_CHILD(member, root) {
         if (names_distance(member->key, "query_workload") <= MOST_SLIPS ||
-            strcmp(member->key, "data_workload") == 0 ||
             names_find(ENTRY_LIST_KEYS, member->key) != SIZE_MAX)
             return FORMAT_WORKLOAD;
+        has_context |= names_find(NAMES(CONTEXT_KEYS), member->key) != SIZE_MAX;
     }
     bool lists_workloads = value_get(root, "workloads") || value_get(root, "deployments");
-    return lists_workloads ? FORMAT_MANIFEST : FORMAT_OTHER;
+    return lists_workloads ? FORMAT_MANIFEST : has_context ? FORMAT_CONTEXT : FORMAT_OTHER;
 }
 
-bool format_is_passed_over(const char *path) {
+Format format_of_file(const char *path) {
     char start[SNIFFED_BYTES + 1];
     start[source_read_start(path, start, SNIFFED_BYTES)] = '\0';
-    if (strstr(start, "\"query_workload\"") && strstr(start, "\"repeating_queries\"")) return false;
+    if (strstr(start, "\"query_workload\"") && strstr(start, "\"repeating_queries\""))
+        return FORMAT_WORKLOAD;
 
     SourceFile file;
     Arena tree = {0};
     const Value *root;
     Error ignored; /* reading it as a workload will report the same */
     JsonOptions options = {.streamed_keys = ENTRY_LIST_KEYS};
-    bool passed_over = source_open(path, path, &file, &ignored) &&
-                       json_parse(&file.source, options, &tree, &root, &ignored) &&
-                       format_of_document(root) != FORMAT_WORKLOAD;
+    bool sound = source_open(path, path, &file, &ignored) &&
+                 json_parse(&file.source, options, &tree, &root, &ignored);
+    Format format = sound ? format_of_document(root) : FORMAT_WORKLOAD;
     arena_free(&tree);
     source_close(&file);
-    return passed_over;
+    return format;
 }

@@ -1,27 +1,30 @@
 /* Reads workloads, deployments and corpora. All of it is safe on several threads at once. */
 #pragma once
 
+#include "input/tables.h"
 #include "workload/workload.h"
+
+/* What the command line says of inputs that leave it open. Zeroed, it gives the defaults. It must
+ * outlive the workloads that are read with it. */
+typedef struct {
+    int64_t interval_ms; /* 0 if not given */
+    bool aligned, clickhouse;
+    TableSet tables;
+} InputOptions;
 
 /* Reads files and folders as one workload, into a zeroed `workload`, which the caller frees even
  * on failure. A bad entry becomes an unreadable query, and a bad file inside a folder goes to
  * `unread`. Fails if a named path cannot be read, or if there is no query at all. */
-bool input_read_workload(const char *const *paths, size_t path_count, Workload *workload,
-                         Error *error);
+bool input_read_workload(const char *const *paths, size_t path_count, const InputOptions *options,
+                         Workload *workload, Error *error);
 
-/* The same for a workload file's contents; `name` stands for its path. */
+/* The same for one file's contents, with default options; `name` stands for its path. */
 bool input_parse_workload(const char *name, const char *bytes, size_t length, Workload *workload,
                           Error *error);
 
 /* Each sets what its file states and leaves the rest. Lists go into `arena`. */
 bool input_read_capabilities(const char *path, Arena *arena, Deployment *deployment, Error *error);
 bool input_read_cost_inputs(const char *path, Arena *arena, Deployment *deployment, Error *error);
-
-/* Checks one --sql-catalog-table argument. */
-bool input_check_table(const char *json, Error *error);
-
-/* Warns, once for a workload, that tables have no effect on it. */
-void input_warn_of_tables(Workload *workload);
 
 /* Lets `stronger` override the workload's own deployment, then checks it against the facts. */
 bool input_apply_deployment(Workload *workload, const Deployment *stronger, Error *error);
@@ -33,7 +36,8 @@ Position input_locate(const Query *query, size_t offset);
  * file. Opening it only finds the workloads, so that each rank parses just its share. */
 typedef struct Corpus Corpus;
 
-Corpus *corpus_open(const char *path, Error *error);
+Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error);
+Corpus *corpus_open(const char *path, Error *error); /* with default options */
 size_t corpus_count(const Corpus *corpus);
 void corpus_close(Corpus *corpus);
 

@@ -3,7 +3,6 @@
 
 #include "input/gather.h"
 #include "input/path.h"
-#include "input/tables.h"
 
 typedef enum { CAPABILITIES, COST_INPUTS, TABLE, IGNORE_GUARANTEES } Option;
 
@@ -16,12 +15,10 @@ static const char *note_path(Corpus *corpus, const char *relative) {
     return VECTOR_LAST(&corpus->named_paths);
 }
 
-static bool apply_option(Corpus *corpus, Option option, const char *value, CorpusDeployment *result,
-                         Error *error) {
-    if (option == TABLE) {
-        result->has_tables = true;
-        return input_check_table(value, error);
-    }
+static bool apply_option(Corpus *corpus, Option option, const char *value, Position place,
+                         CorpusDeployment *result, Error *error) {
+    if (option == TABLE)
+        return tables_read_argument(&result->tables, value, &place, &corpus->arena, error);
     const char *path = note_path(corpus, value);
     return option == CAPABILITIES
                ? input_read_capabilities(path, &corpus->arena, &result->deployment, error)
@@ -53,7 +50,7 @@ static bool read_arguments(Corpus *corpus, const Value *arguments, CorpusDeploym
         }
         if (!value || !*value)
             return fail_at(error, argument->position, "\"%s\" needs a value", name);
-        if (!apply_option(corpus, (Option)option, value, result, error))
+        if (!apply_option(corpus, (Option)option, value, argument->position, result, error))
             return fail_at(error, argument->position, "%s", error->message);
     }
     return true;
@@ -97,11 +94,15 @@ static bool read_entry(CorpusReading *reading, Error *error) {
     TRY(value_choice(value_get(entry, "accuracy_guarantees"), NAMES("enforced", "ignored"),
                      &ignored, error));
     deployment->ignore_guarantees = ignored;
-    if (tables) {
-        TRY(tables_check_file(path_beside(corpus->path, tables, &workload->arena), error));
-        deployment->has_tables = true;
-    }
-    return gather_relative(path_beside(corpus->path, path, &workload->arena), workload, error);
+    Arena *arena = &workload->arena;
+    path = path_beside(corpus->path, path, arena);
+    WorkloadReader reader = reader_begin(workload, &corpus->options);
+    bool sound =
+        tables_merge(&reader.tables, &deployment->tables, error) &&
+        (!tables || tables_read_file(&reader.tables, path_beside(corpus->path, tables, arena),
+                                     arena, error)) &&
+        gather_relative(&reader, path, error);
+    return reader_finish(&reader, sound, path, error);
 }
 
 bool manifest_open(Corpus *corpus, Error *error) {

@@ -33,12 +33,11 @@ static bool read_item(CorpusReading *reading, Error *error) {
     }
     VECTOR_PUSH(&workload->queries, query);
 
-    WorkloadReader reader = {.workload = workload};
-    bool sound = workload_file_read_context(&reader, 0, value_get(queries, "language"),
-                                            value_get(corpus->root, "data_workload"), error) &&
-                 workload_reader_finish(&reader, corpus->path, error);
-    workload_reader_free(&reader);
-    return sound;
+    WorkloadReader reader = reader_begin(workload, &corpus->options);
+    bool sound = tables_merge(&reader.tables, &reading->deployment.tables, error) &&
+                 workload_file_read_context(&reader, 0, value_get(queries, "language"),
+                                            value_get(corpus->root, "data_workload"), error);
+    return reader_finish(&reader, sound, corpus->path, error);
 }
 
 bool query_list_open(Corpus *corpus, Error *error) {

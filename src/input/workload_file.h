@@ -1,17 +1,8 @@
 /* Workload files, added one after another to one workload. */
 #pragma once
 
-#include "input/claims.h"
+#include "input/reader.h"
 #include "input/source.h"
-#include "workload/workload.h"
-
-/* Ready once `workload` is set. */
-typedef struct {
-    Workload *workload;
-    Claims claims;
-    Arena tree; /* of the file being read */
-    uint32_t passed_over;
-} WorkloadReader;
 
 /* A file that fails adds nothing. With `may_pass_over`, one that is plainly no workload is only
  * counted. The source's name must last as long as the workload. */
@@ -21,8 +12,3 @@ bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_p
 /* Gives the queries from `first` on their language, and adds the facts in `data`. */
 bool workload_file_read_context(WorkloadReader *reader, uint32_t first, const Value *language,
                                 const Value *data, Error *error);
-
-/* Numbers the queries, and fails if there is none; `name` says where they were looked for. */
-bool workload_reader_finish(WorkloadReader *reader, const char *name, Error *error);
-
-void workload_reader_free(WorkloadReader *reader);

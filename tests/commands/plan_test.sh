@@ -49,7 +49,7 @@ test_an_unreadable_file_in_a_folder_costs_only_itself() {
 
 test_skipped_queries_are_no_failure() {
     good
-    workload 'SELECT 1' | jq '.query_workload.language = {sql: "datafusion_sql"}' >other.json
+    workload 'SELECT 1' | jq '.query_workload.language = {sql: "elastic_sql"}' >other.json
     expect 0 sketchplan plan good.json other.json --format json
     holds stdout '[.queries[].status] == ["planned", "skipped"]'
 }

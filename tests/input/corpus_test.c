@@ -78,7 +78,7 @@ TEST(a_manifest_gives_deployments) {
                  " 'tables': 'tables.json'}"),
         "a (a.json:1): " UP "not raw\nhorizon 60\n"
         "b (deep/a.json:1) unguarded: " UP "c (deep/a.json:1) unguarded: " UP
-        "warning: SQL tables have no effect: only PromQL queries are planned\n");
+        "table t n:integer\nwarning: SQL tables have no effect: the workload has no SQL queries\n");
 }
 
 TEST(a_fault_in_a_manifest_fails_only_the_workloads_it_touches) {
@@ -94,6 +94,37 @@ TEST(a_fault_in_a_manifest_fails_only_the_workloads_it_touches) {
                 "c failed: in/m.json:5:44: unknown deployment 'odl'; did you mean 'old'?\n"
                 "entry-4 failed: in/m.json:6:1: an item of 'workloads' lacks the key 'id'\n"
                 "e (deep/a.json:1): " UP);
+}
+
+TEST(a_folder_gives_its_schemas_and_facts_to_each_script) {
+    if (!can_read_sql()) return;
+    test_write_file("in/a.sql", "CREATE TABLE own (n int);\nSELECT 1");
+    test_write_file("in/q/b.sql", "SELECT 2");
+    test_write_file("in/setup.sql", "CREATE TABLE t (n int); CREATE VIEW v AS SELECT 3");
+    write_json("in/a.json", "{'data_workload': {'arrival': 'at_rest'}}");
+    write_json("in/up.json", WORKLOAD);
+    EXPECT_TEXT(read_corpus(test_scratch_path("in")),
+                "a (a.sql:2): a SELECT 1 (postgres) +v every 60000\n"
+                "table own n:integer\ntable t n:integer\nat rest\n"
+                "q/b (b.sql:1): b SELECT 2 (postgres) +v every 60000\ntable t n:integer\nat rest\n"
+                "up (up.json:1): " UP);
+    EXPECT_TEXT(read_corpus(test_scratch_path("in/q/b.sql")),
+                "b (b.sql:1): b SELECT 2 (postgres) every 60000\n");
+}
+
+TEST(a_manifest_names_scripts_and_their_tables) {
+    if (!can_read_sql()) return;
+    test_write_file("in/sql/a.sql", "SELECT 1");
+    EXPECT_TEXT(
+        manifest("'d': ['--sql-catalog-table', '{\\'name\\': \\'t\\', \\'columns\\': "
+                 "[{\\'name\\': \\'s\\', \\'type\\': \\'utf8\\'}]}']",
+                 "{'id': 'a', 'workload': 'sql/a.sql', 'tables': 'tables.json'},"
+                 "{'id': 'b', 'workload': 'sql', 'deployment': 'd'},"
+                 "{'id': 'c', 'workload': 'sql', 'deployment': 'd', 'tables': 'tables.json'}"),
+        "a (a.sql:1): a SELECT 1 (postgres) every 60000\ntable t n:integer\n"
+        "b (a.sql:1): a SELECT 1 (postgres) every 60000\ntable t s:string\n"
+        "c failed: in/tables.json:1:2: the table 't' conflicts with its definition at "
+        "in/m.json:2:30\n");
 }
 
 TEST(a_list_of_queries_with_a_shared_entry) {
@@ -120,6 +151,6 @@ TEST(the_reference_workloads_are_all_read) {
         const char *text = read_corpus(paths[i]);
         EXPECT(occurrences(text, ": q1 ") >= 60);
         EXPECT_LACKS(text, " failed: ");
-        EXPECT_LACKS(text, " unreadable: ");
+        if (can_read_sql()) EXPECT_LACKS(text, " unreadable: ");
     }
 }

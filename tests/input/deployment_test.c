@@ -114,22 +114,3 @@ TEST(data_at_rest_needs_raw_data) {
     EXPECT(
         input_apply_deployment(&workload, &(Deployment){.raw_data_retained = STATED_TRUE}, &error));
 }
-
-static const char *table(const char *members) {
-    Error error;
-    const char *text = json(test_format("{'name': 't', %s}", members));
-    return input_check_table(text, &error) ? "sound" : plain(error.message);
-}
-
-TEST(tables_are_checked) {
-    EXPECT_TEXT(table("'columns': [{'name': 'ts', 'type': 'timestamp', 'nullable': false}],"
-                      "'time_index': 0"),
-                "sound");
-    EXPECT_TEXT(table("'columns': [{'name': 'n', 'type': 'int32'}]"),
-                "--sql-catalog-table:1:49: unknown type 'int32'; did you mean 'int64'?");
-    EXPECT_CONTAINS(table("'columns': [{'name': 'n', 'type': 'utf8'}], 'time_index': 1"),
-                    "'time_index' must be a whole number from 0 to 0");
-    EXPECT_CONTAINS(
-        table("'columns': [{'name': 'n', 'type': 'utf8'}, {'name': 'n', 'type': 'utf8'}]"),
-        "the name 'n' is used twice");
-}

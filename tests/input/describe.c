@@ -1,11 +1,18 @@
 #include "tests/input/describe.h"
 
+#include "frontend/sql/sql.h"
+
 #include <inttypes.h>
 
 static const char *keep(Text *text) {
     const char *kept = test_format("%s", text_string(text));
     text_free(text);
     return kept;
+}
+
+bool can_read_sql(void) {
+    if (sql_unavailable()) printf("skipped: %s\n", sql_unavailable());
+    return !sql_unavailable();
 }
 
 const char *json(const char *quoted) {
@@ -56,12 +63,29 @@ static void add_target(Text *text, const Target *target) {
 static void add_query(Text *text, const Query *query) {
     text_format(text, "%s %s", query->id, query->text);
     if (query->status == QUERY_PLANNED) {
+        if (query->language != LANGUAGE_PROMQL)
+            text_add(text, query->language == LANGUAGE_POSTGRES ? " (postgres)" : " (clickhouse)");
+        for (const View *view = query->views; view; view = view->older)
+            text_format(text, " %c%s", view->statement ? '+' : '-', view->name);
+        if (query->subquery_step_ms)
+            text_format(text, " subqueries %" PRId64, query->subquery_step_ms);
         add_schedule(text, &query->schedule);
         add_target(text, &query->target);
         if (query->max_latency_ms.stated)
             text_format(text, " within %g", query->max_latency_ms.value);
     } else {
         text_format(text, " %s: %s", query_status_name(query->status), query->reason);
+    }
+    text_add_char(text, '\n');
+}
+
+static void add_table(Text *text, const Table *table) {
+    static const char *const types[] = {"other", "timestamp", "string", "integer", "number"};
+    text_format(text, "table %s", table->name);
+    for (uint32_t i = 0; i < table->column_count; i++) {
+        const TableColumn *column = &table->columns[i];
+        text_format(text, " %s%s:%s%s", i == table->time_column ? "@" : "", column->name,
+                    types[column->type], column->nullable ? "" : "!");
     }
     text_add_char(text, '\n');
 }
@@ -115,7 +139,7 @@ static void add_number(Text *text, const char *name, StatedNumber number) {
 }
 
 static void add_names(Text *text, const char *const *names, size_t count) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; names && i < count; i++)
         if (names[i]) text_format(text, " %s", names[i]);
     text_add_char(text, '\n');
 }
@@ -136,7 +160,8 @@ const char *describe_deployment(const Deployment *deployment) {
     add_flag(&text, "extrapolation", deployment->counter_extrapolation, '\n');
     if (deployment->supported_summaries && !deployment->supported_summary_count)
         text_add(&text, "supports nothing\n");
-    for (uint32_t i = 0; i < deployment->supported_summary_count; i++) {
+    for (uint32_t i = 0; deployment->supported_summaries && i < deployment->supported_summary_count;
+         i++) {
         const SupportedSummary *summary = &deployment->supported_summaries[i];
         text_format(&text, "supports %s%s", summary->family, summary->readouts ? " for" : "");
         add_names(&text, summary->readouts, summary->readout_count);
@@ -169,6 +194,8 @@ const char *describe_workload(const Workload *workload) {
     Text text = {0};
     for (uint32_t i = 0; i < workload->queries.count; i++)
         add_query(&text, &workload->queries.items[i]);
+    for (uint32_t i = 0; i < workload->catalog.tables.count; i++)
+        add_table(&text, &workload->catalog.tables.items[i]);
     add_facts(&text, &workload->facts);
     text_add(&text, describe_deployment(&workload->deployment));
     for (uint32_t i = 0; i < workload->warnings.count; i++)
@@ -192,12 +219,16 @@ const char *read_json(const char *quoted) {
                    &error);
 }
 
-const char *read_paths(const char *first, const char *second) {
+const char *read_with(const InputOptions *options, const char *first, const char *second) {
     const char *paths[] = {test_scratch_path(first), second ? test_scratch_path(second) : NULL};
     Workload workload = {0};
     Error error;
-    return outcome(input_read_workload(paths, second ? 2 : 1, &workload, &error), &workload,
-                   &error);
+    return outcome(input_read_workload(paths, second ? 2 : 1, options, &workload, &error),
+                   &workload, &error);
+}
+
+const char *read_paths(const char *first, const char *second) {
+    return read_with(&(InputOptions){0}, first, second);
 }
 
 const char *read_path(const char *relative) { return read_paths(relative, NULL); }

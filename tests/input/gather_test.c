@@ -95,7 +95,7 @@ static const char *id_of(const char *relative) {
     const char *path = test_scratch_path(relative);
     Workload workload = {0};
     Error error;
-    EXPECT(input_read_workload(&path, 1, &workload, &error));
+    EXPECT(input_read_workload(&path, 1, &(InputOptions){0}, &workload, &error));
     const char *id = test_format("%s", workload.id);
     workload_free(&workload);
     return id;

@@ -20,11 +20,18 @@ static const char *source(const char *members) {
 
 TEST(languages) {
     EXPECT_TEXT(language("'metricsql'"), "q1 x 1 times\n");
-    EXPECT_TEXT(language("{'sql': 'clickhouse_sql'}"),
-                "q1 x skipped: the language is 'clickhouse_sql', and only PromQL is planned\n");
+    EXPECT_TEXT(language("{'sql': 'elastic_sql'}"),
+                "q1 x skipped: the language 'elastic_sql' is not planned\n");
     EXPECT_CONTAINS(language("'elastic_dsl'"), "skipped");
     EXPECT_CONTAINS(language("'PromQL'"), "unknown language 'PromQL'; did you mean 'promql'?");
     EXPECT_CONTAINS(language("null"), "'query_workload' lacks the key 'language'");
+    if (!can_read_sql()) {
+        EXPECT_CONTAINS(language("'datafusion'"), "q1 x unreadable: w.json:1:48: q1: ");
+        return;
+    }
+    EXPECT_TEXT(language("'datafusion'"), "q1 x (postgres) 1 times\n");
+    EXPECT_TEXT(language("{'sql': 'datafusion_sql'}"), "q1 x (postgres) 1 times\n");
+    EXPECT_TEXT(language("{'sql': 'clickhouse_sql'}"), "q1 x (clickhouse) 1 times\n");
 }
 
 TEST(every_fact_lands_in_the_workload) {
@@ -79,7 +86,8 @@ TEST(what_has_no_effect_earns_a_warning) {
     EXPECT_TEXT(read_json("{" ONE_QUERY("up") ", 'tables': "
                                               "[{'name': 't', 'columns': "
                                               "[{'name': 'ts', 'type': 'timestamp'}]}]}"),
-                UP "warning: SQL tables have no effect: only PromQL queries are planned\n");
+                UP "table t ts:timestamp\nwarning: SQL tables have no effect: the workload has no "
+                   "SQL queries\n");
 }
 
 TEST(syntax_errors_name_their_place_and_cause) {

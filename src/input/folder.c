@@ -1,0 +1,59 @@
+/* A corpus that is a folder: each file with queries is a workload. */
+#include "input/corpus.h"
+
+#include "input/format.h"
+#include "input/gather.h"
+#include "input/path.h"
+#include "input/script.h"
+
+static bool read_context_files(const Corpus *corpus, WorkloadReader *reader, Error *error) {
+    for (uint32_t i = 0; i < corpus->context_files.count; i++) {
+        const char *name = corpus->context_files.items[i];
+        const char *path = path_inside(corpus->path, name, &reader->workload->arena);
+        TRY(gather_file(reader, path, name, error));
+    }
+    return true;
+}
+
+bool folder_read_file(CorpusReading *reading, Error *error) {
+    const Corpus *corpus = reading->corpus;
+    const char *path = reading->item->position.file;
+    WorkloadReader reader = reader_begin(reading->workload, &corpus->options);
+    bool sound = gather_relative(&reader, path, error) &&
+                 (!format_is_script_name(path) || read_context_files(corpus, &reader, error));
+    if (sound && reader_has_sql(&reader)) script_inherit(&reader, &corpus->schema);
+    return reader_finish(&reader, sound, path, error);
+}
+
+/* False if the script has queries or cannot be read: either way it counts as a workload. */
+static bool take_as_schema(Corpus *corpus, const char *path, const char *name) {
+    SourceFile file;
+    Error ignored;
+    bool is_schema = source_open(path, name, &file, &ignored) &&
+                     !script_has_query(&file.source, &corpus->options);
+    if (is_schema) script_read(&corpus->schema, &file.source, name);
+    source_close(&file);
+    return is_schema;
+}
+
+static bool add_file(Corpus *corpus, const char *name, Error *error) {
+    CorpusItem item = {.id = path_without_extension(name, &corpus->arena),
+                       .position.file = path_inside(corpus->path, name, &corpus->arena)};
+    if (format_is_script_name(name))
+        return take_as_schema(corpus, item.position.file, name) ||
+               corpus_add_item(corpus, item, error);
+    Format format = format_of_file(item.position.file);
+    if (format == FORMAT_CONTEXT) VECTOR_PUSH(&corpus->context_files, name);
+    return format != FORMAT_WORKLOAD || corpus_add_item(corpus, item, error);
+}
+
+bool folder_open(Corpus *corpus, Error *error) {
+    corpus->read = folder_read_file;
+    StringVector files = {0};
+    bool sound =
+        path_list_folder(corpus->path, format_is_input_name, &corpus->arena, &files, error);
+    for (uint32_t i = 0; sound && i < files.count; i++)
+        sound = add_file(corpus, files.items[i], error);
+    VECTOR_FREE(&files);
+    return sound;
+}
