@@ -40,13 +40,16 @@ Format format_of_document(const Value *root) {
     const Value *queries = value_get(root, "query_workload");
     if (value_get(queries, "repeating_query") && value_get(root, "queries"))
         return FORMAT_QUERY_LIST;
-    bool has_context = false;
+    bool has_context = false, has_other = false;
     FOR_EACH_CHILD(member, root) {
         if (names_distance(member->key, "query_workload") <= MOST_SLIPS ||
             names_find(ENTRY_LIST_KEYS, member->key) != SIZE_MAX)
             return FORMAT_WORKLOAD;
-        has_context |= names_find(NAMES(CONTEXT_KEYS), member->key) != SIZE_MAX;
+        bool is_context = names_find(NAMES(CONTEXT_KEYS), member->key) != SIZE_MAX;
+        has_context |= is_context;
+        has_other |= !is_context && strcmp(member->key, "id") != 0;
     }
+    if (has_other && value_get(root, "data_workload")) return FORMAT_WORKLOAD;
     bool lists_workloads = value_get(root, "workloads") || value_get(root, "deployments");
     return lists_workloads ? FORMAT_MANIFEST : has_context ? FORMAT_CONTEXT : FORMAT_OTHER;
 }

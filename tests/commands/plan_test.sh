@@ -63,6 +63,17 @@ test_the_command_line_overrides_the_workloads_deployment() {
     expect 0 sketchplan plan w.json --deployment-capabilities capabilities.json
 }
 
+test_a_broken_sql_file_leaves_promql_planned() {
+    good
+    printf 'SET a = 1;\nSELECT (;\n' >daily.sql
+    expect 1 sketchplan plan daily.sql good.json --format json --stats stats.json \
+        --interval 5m --aligned --dialect clickhouse
+    holds stdout '[.queries[] | [.id, .status]] == [["daily", "unreadable"], ["q2", "planned"]]'
+    contains stderr "warning: daily.sql:1:1: passed over 1 SQL statement"
+    contains stderr "unreadable: daily.sql:2:"
+    holds stats.json '.options | .interval_ms == 300000 and .aligned and .dialect == "clickhouse"'
+}
+
 test_bad_values_cannot_steer_the_terminal() {
     workload 'sum(latency)' 'sum(latency)' |
         jq '.query_workload.repeating_queries[0].demand = "a\u001b[2J\u009b\r\nb"' >w.json

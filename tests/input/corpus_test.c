@@ -33,10 +33,12 @@ static const char *read_corpus(const char *path) {
 TEST(a_folder_of_workloads) {
     write_json("in/team/a.json", NAMED("loses"));
     write_json("in/b.json", "{");
+    write_json("in/c.json", "{'data_workload': {}, 'queries': []}");
     write_json("in/tables.json", "[]");
     write_json("in/manifest.json", "{'workloads': []}");
     EXPECT_TEXT(read_corpus(test_scratch_path("in")),
                 "b failed: b.json:1:1: invalid JSON: the text ends before this object is closed\n"
+                "c failed: c.json:1:23: unknown key 'queries'; did you mean 'tables'?\n"
                 "team/a (a.json:1): " UP);
 }
 
