@@ -21,6 +21,12 @@ typedef struct {
     double requests;
     const int64_t *times; /* ascending, without repeats */
     uint32_t time_count;
+    /* A rule group or a dashboard. Without a phase, only queries of one cohort share their moments.
+     */
+    const char *cohort;
+    double idle_share; /* of the time, in which no request is made: a dashboard off screen */
+    /* Whenever a range query is asked, its steps are moved back onto multiples of step_ms. */
+    bool aligns_steps;
 } Schedule;
 
 /* The largest width that divides every evaluation time, or 0 where the times are unknown. */

@@ -16,7 +16,12 @@ typedef enum { LANGUAGE_PROMQL, LANGUAGE_POSTGRES, LANGUAGE_CLICKHOUSE } Languag
 
 typedef struct {
     const char *id;
+    const char *name; /* of its rule or panel; else NULL */
     const char *text;
+    /* `${name}` inside a string of the text stands for any value, which is known only on request.
+     */
+    bool has_variables;
+    const char *recorded_as; /* the metric that a recording rule writes; else NULL */
     Language language;
     const View *views;    /* the newest of the SQL views that it can see, or NULL */
     Position origin;      /* of the text's first character */
@@ -38,7 +43,8 @@ typedef struct {
     Catalog catalog;
     Deployment deployment;
     StringVector warnings; /* for standard error */
-    StringVector unread;   /* why each file that was left out could not be read */
+    uint32_t file_count, files_without_queries;
+    StringVector unread; /* why each file that was left out could not be read */
 } Workload;
 
 const char *query_status_name(QueryStatus status);
