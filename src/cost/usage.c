@@ -28,8 +28,8 @@ static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summar
 
 /* How many states hold this many of a group's rows. */
 static double states_for(const Costs *costs, GroupId group, double rows) {
-    bool shared = group_family(costs->memo, group)->shared_by_groups;
-    return shared ? rows / fmax(costs->series[group.index], 1) : rows;
+    const Family *family = group_family(costs->memo, group);
+    return family && family->shared_by_groups ? rows / fmax(costs->series[group.index], 1) : rows;
 }
 
 static double key_count(const Memo *memo, const Operation *operation) {
@@ -210,7 +210,8 @@ static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summa
     switch (operation->kind) {
     case OPERATOR_SCAN: return scan_usage(costs, group, operation, run);
     case OPERATOR_TIME_SHIFT: return (Usage){0};
-    case OPERATOR_TIME_RANGE: return (Usage){rows * costs->model.per_range_row, 0, 0};
+    case OPERATOR_TIME_RANGE:
+        return (Usage){states_for(costs, group, rows) * costs->model.per_range_row, 0, 0};
     case OPERATOR_SUBQUERY: usage.operations = rows; break;
     case OPERATOR_AGGREGATE:
     case OPERATOR_MEASURES: return aggregate_usage(costs, group, input, operation);

@@ -1,6 +1,7 @@
 #include "pipeline/queries.h"
 
 #include "frontend/promql/promql.h"
+#include "frontend/sql/sql.h"
 #include "input/input.h"
 
 void give_up_on(Workload *workload, Query *query, QueryStatus status, Position place,
@@ -37,19 +38,32 @@ static void show_spot(const char *query, size_t offset, Text *text) {
     text_format(text, "%s\n    %*s^", query[end] && query[end] != '\n' ? "..." : "", indent, "");
 }
 
-static GroupId add_query(Memo *memo, Workload *workload, Query *query, Arena *scratch) {
-    PromqlError error;
-    PromqlRequest request = {query->schedule.step_ms, query->schedule.span_ms};
-    Node *tree = promql_lower(&memo->ir, scratch, query->text, request, &error);
-    if (!tree) {
-        Text cause = {0};
-        text_add(&cause, error.message);
-        show_spot(query->text, error.offset, &cause);
-        give_up_on(workload, query, QUERY_UNREADABLE, input_locate(query, error.offset),
-                   text_string(&cause));
-        text_free(&cause);
-        return NO_ID(GroupId);
+static void refuse_at(Workload *workload, Query *query, size_t offset, const char *message) {
+    Text cause = {0};
+    text_add(&cause, message);
+    show_spot(query->text, offset, &cause);
+    give_up_on(workload, query, QUERY_UNREADABLE, input_locate(query, offset), text_string(&cause));
+    text_free(&cause);
+}
+
+static Node *lower(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
+    if (query->language == LANGUAGE_PROMQL) {
+        PromqlError error;
+        PromqlRequest request = {query->schedule.step_ms, query->schedule.span_ms,
+                                 query->subquery_step_ms};
+        Node *tree = promql_lower(ir, scratch, query->text, request, &error);
+        if (!tree) refuse_at(workload, query, error.offset, error.message);
+        return tree;
     }
+    SqlError error;
+    Node *tree = sql_lower(ir, scratch, query, &workload->catalog, &error);
+    if (!tree) refuse_at(workload, query, error.offset, error.message);
+    return tree;
+}
+
+static GroupId add_query(Memo *memo, Workload *workload, Query *query, Arena *scratch) {
+    Node *tree = lower(&memo->ir, workload, query, scratch);
+    if (!tree) return NO_ID(GroupId);
     GroupId root = memo_add_tree(memo, tree);
     if (!(memo->groups.traits[root.index] & TRAIT_READS_NATIVE_HISTOGRAM)) return root;
     give_up_on(workload, query, QUERY_INFEASIBLE, query->origin,

@@ -1,50 +1,77 @@
 #include "plan/describe.h"
 
 #include "frontend/promql/promql.h"
+#include "frontend/sql/sql.h"
 
-static void add_terms(const Ir *ir, TermId list, Text *text) {
-    text_add_char(text, '(');
-    for (uint32_t i = 0; i < term_count(ir, list); i++) {
-        if (i) text_add(text, ", ");
-        promql_print_term(ir, term_child(ir, list, i), text);
+/* Terms are spelled in the language that they came from. */
+typedef struct {
+    const Ir *ir;
+    void (*print_term)(const Ir *ir, TermId term, Text *text);
+    Text *text;
+} Printer;
+
+static Printer printer_for(const Memo *memo, GroupId group, Text *text) {
+    return (Printer){&memo->ir,
+                     group_is_relational(memo, group) ? sql_print_term : promql_print_term, text};
+}
+
+static void add_terms(Printer printer, TermId list) {
+    text_add_char(printer.text, '(');
+    for (uint32_t i = 0; i < term_count(printer.ir, list); i++) {
+        if (i) text_add(printer.text, ", ");
+        printer.print_term(printer.ir, term_child(printer.ir, list, i), printer.text);
     }
-    text_add_char(text, ')');
+    text_add_char(printer.text, ')');
 }
 
-static void add_grouping(const Ir *ir, Grouping grouping, TermId keys, Text *text) {
-    text_add(text, grouping == GROUPING_SERIES ? " per series"
-                   : grouping == GROUPING_BY   ? " by "
-                                               : " without ");
-    if (grouping != GROUPING_SERIES) add_terms(ir, keys, text);
+static void add_grouping(Printer printer, Grouping grouping, TermId keys) {
+    text_add(printer.text, grouping == GROUPING_SERIES ? " per series"
+                           : grouping == GROUPING_BY   ? " by "
+                                                       : " without ");
+    if (grouping != GROUPING_SERIES) add_terms(printer, keys);
 }
 
-/* "CmsWithHeap by (job), ranking counts per series" */
-static void describe_states(const Ir *ir, const Operation *operation, Text *text) {
-    text_add(text, family_of(operation->family)->name);
-    add_grouping(ir, operation->grouping, operation->keys, text);
+/* "Kll(latency) by (job)", or "CmsWithHeap by (job), ranking counts per series," */
+static void describe_states(Printer printer, const Operation *operation) {
+    text_add(printer.text, family_of(operation->family)->name);
+    if (!SAME_ID(operation->value, EMPTY_LIST)) {
+        text_add_char(printer.text, '(');
+        printer.print_term(printer.ir, operation->value, printer.text);
+        text_add_char(printer.text, ')');
+    }
+    add_grouping(printer, operation->grouping, operation->keys);
     if (!operation->item_grouping) return;
-    text_add(text, operation->function == FUNCTION_COUNT ? ", ranking counts" : ", ranking sums");
-    add_grouping(ir, operation->item_grouping, operation->extra_keys, text);
-    text_add_char(text, ',');
+    text_add(printer.text,
+             operation->function == FUNCTION_COUNT ? ", ranking counts" : ", ranking sums");
+    add_grouping(printer, operation->item_grouping, operation->extra_keys);
+    text_add_char(printer.text, ',');
+}
+
+static void describe_windows(const Operation *operation, Text *text) {
+    if (operation->kind != OPERATOR_WINDOW_CHAIN) return;
+    text_add(text, " in windows of ");
+    text_add_duration(text, operation->step_ms);
+    if (operation->flags & FLAG_CLOSED_START) text_add(text, " that hold their start");
 }
 
 void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
-    const Ir *ir = &memo->ir;
+    GroupId group = memo->candidates.group[candidate.index];
+    Printer printer = printer_for(memo, group, text);
     const Operation *operation = candidate_operation(memo, candidate);
     Node node = {.operation = memo->candidates.operation[candidate.index],
                  .input_count = memo->candidates.input_count[candidate.index]};
     if (operation->family) {
-        describe_states(ir, operation, text);
+        describe_states(printer, operation);
         text_add(text, operation->kind == OPERATOR_SUMMARY_MERGE ? " merged from $1" : " of $1");
-        if (operation->kind != OPERATOR_WINDOW_CHAIN) return;
-        text_add(text, " in windows of ");
-        text_add_duration(text, operation->step_ms);
+        describe_windows(operation, text);
     } else if (operation->kind == OPERATOR_SUMMARY_ESTIMATE) {
         text_add(text, function_name(operation->function));
-        if (term_count(ir, operation->arguments)) add_terms(ir, operation->arguments, text);
+        if (term_count(&memo->ir, operation->arguments)) add_terms(printer, operation->arguments);
         text_add(text, node.input_count == 1 ? " from $1" : " from $1 and $2");
+    } else if (group_is_relational(memo, group)) {
+        sql_print_operation(&memo->ir, operation, text);
     } else {
-        promql_print(ir, &node, text);
+        promql_print(&memo->ir, &node, text);
     }
 }
 
@@ -57,25 +84,25 @@ static Node *tree_of(const Memo *memo, GroupId group, Arena *arena) {
     return node;
 }
 
-static void describe_state_group(const Memo *memo, GroupId group, Text *text) {
+/* A relation is told from its first source on, one operator after another. */
+static void describe_in_steps(const Memo *memo, GroupId group, Text *text) {
     const Operation *operation = group_operation(memo, group);
+    CandidateId definition = memo->groups.first_candidate[group.index];
     if (operation->family) {
-        describe_states(&memo->ir, operation, text);
+        describe_states(printer_for(memo, group, text), operation);
         text_add(text, " of ");
     }
-    describe_group(memo, group_input(memo, group, 0), text);
-    if (operation->kind == OPERATOR_WINDOW_CHAIN) {
-        text_add(text, " in windows of ");
-        text_add_duration(text, operation->step_ms);
-    } else if (!operation->family) {
-        text_add(text, ", then ");
-        describe_candidate(memo, memo->groups.first_candidate[group.index], text);
-    }
+    if (memo->candidates.input_count[definition.index])
+        describe_group(memo, group_input(memo, group, 0), text);
+    describe_windows(operation, text);
+    if (operation->family) return;
+    if (memo->candidates.input_count[definition.index]) text_add(text, ", then ");
+    describe_candidate(memo, definition, text);
 }
 
 void describe_group(const Memo *memo, GroupId group, Text *text) {
-    if (group_family(memo, group)) {
-        describe_state_group(memo, group, text);
+    if (group_family(memo, group) || group_is_relational(memo, group)) {
+        describe_in_steps(memo, group, text);
         return;
     }
     Arena arena = {0};
@@ -98,10 +125,17 @@ Name name_of(char letter, Hash hash) {
 }
 
 void put_labels(JsonWriter json, const char *key, const Ir *ir, TermId labels) {
+    Text text = {0};
     json_begin_array(json, key);
-    for (uint32_t i = 0; i < term_count(ir, labels); i++)
-        json_put_string(json, NULL, term_text(ir, term_child(ir, labels, i)));
+    for (uint32_t i = 0; i < term_count(ir, labels); i++) {
+        TermId label = term_child(ir, labels, i);
+        bool named = term_of(ir, label)->kind == TERM_COLUMN;
+        text_clear(&text);
+        if (!named) sql_print_term(ir, label, &text);
+        json_put_string(json, NULL, named ? term_text(ir, label) : text_string(&text));
+    }
     json_end_array(json);
+    text_free(&text);
 }
 
 static void put_anchor(JsonWriter json, const Operation *operation) {
@@ -133,6 +167,8 @@ static void put_settings(JsonWriter json, const Ir *ir, const Operation *operati
     case OPERATOR_WINDOW_CHAIN: json_put_integer(json, "window_ms", operation->step_ms); break;
     default: break;
     }
+    if (operation->flags & FLAG_CLOSED_START) json_put_string(json, "closed", "start");
+    if (operation->flags & FLAG_CORRELATED) json_put_bool(json, "correlated", true);
     if (operation->function) json_put_string(json, "function", function_name(operation->function));
     if (!operation->grouping) return;
     json_put_string(json, "grouping", groupings[operation->grouping]);

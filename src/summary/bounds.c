@@ -3,7 +3,8 @@
 #include <math.h>
 
 double median_failure_probability(double trials, double each) {
-    int count = (int)trials, majority = (count + 1) / 2;
+    /* Leaving some estimates out only loosens the bound, and keeps the terms in range. */
+    int count = (int)fmin(trials, 201), majority = (count + 1) / 2;
     double term = pow(each, majority) * pow(1 - each, count - majority);
     for (int i = 1; i <= majority; i++) term *= (double)(count - majority + i) / i;
     double tail = 0;

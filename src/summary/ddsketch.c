@@ -19,7 +19,7 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
         double bucket_bytes, spare_buckets;
         bool trimmed;
     } stores[] = {[COSTS_UNIT] = {16, 126, false}, [COSTS_MEASURED] = {8, 1, true}};
-    double alpha = parameters->value[0];
+    double alpha = fmax(parameters->value[0], 1e-15); /* a double has no more digits */
     double span = floor(log(contents.magnitude_ratio) / log((1 + alpha) / (1 - alpha))) + 1;
     /* n values spread evenly over the decades cover (n - 1) / (n + 1) of them. */
     if (stores[preset].trimmed) span *= fmax(contents.rows - 1, 0) / (contents.rows + 1);

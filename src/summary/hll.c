@@ -10,7 +10,7 @@ static Parameters listed(uint32_t position) { return (Parameters){{precisions[po
 
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
     (void)contents, (void)preset;
-    double registers = exp2(parameters->value[0]);
+    double registers = exp2(fmin(parameters->value[0], 64)); /* a hash has no more bits */
     return (StateLayout){.bytes = registers, .probes = 1, .cells = registers};
 }
 

@@ -10,9 +10,9 @@ enum {
     PROMQL_MAX_DEPTH = 2000, /* of the tree, so also the length of a chain `a or b or ...` */
 };
 
-/* What step() and range() stand for in a duration: both 0 in an instant query. */
 typedef struct {
-    int64_t step_ms, span_ms;
+    int64_t step_ms, span_ms; /* what step() and range() stand for: 0 in an instant query */
+    int64_t subquery_step_ms; /* for a subquery that names none; 0 if unknown */
 } PromqlRequest;
 
 typedef struct {

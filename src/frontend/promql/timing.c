@@ -182,7 +182,8 @@ static Expression *parse_brackets(Parser *parser, Timing *timing, Expression *op
     promql_advance(parser);
     int64_t range_ms = parse_positive_duration(parser, "range");
     if (take(parser, ':')) {
-        int64_t step_ms = parser->token.kind == ']' ? 0 : parse_positive_duration(parser, "step");
+        int64_t step_ms = parser->token.kind == ']' ? parser->request.subquery_step_ms
+                                                    : parse_positive_duration(parser, "step");
         require(parser, ']', "\"]\"");
         operand = lower_timing(parser, timing, operand);
         if (operand->type != TYPE_VECTOR)
