@@ -10,6 +10,9 @@ typedef struct {
     int64_t interval_ms; /* 0 if not given */
     bool aligned, clickhouse;
     TableSet tables;
+    StringVector variables;    /* each NAME=VALUE, for dashboards */
+    StringVector facts_paths;  /* --facts */
+    const char *accuracy_path; /* NULL if not given */
 } InputOptions;
 
 /* Reads files and folders as one workload, into a zeroed `workload`, which the caller frees even
