@@ -17,6 +17,7 @@ endfunction()
 
 add_suite(base base)
 add_suite(frontend frontend)
+add_suite(sql frontend)
 add_suite(input input)
 add_suite(summary summary)
 add_suite(search search)

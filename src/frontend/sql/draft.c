@@ -88,7 +88,7 @@ static ColumnKind type_of(const Draft *draft, TermId term) {
             if (type == TYPE_TIMESTAMP || type == TYPE_OTHER) return TYPE_OTHER;
         }
         return TYPE_NUMBER;
-    default: return term_is_named(ir, term, SQL_INTERVAL) ? TYPE_OTHER : TYPE_NUMBER;
+    default: return term_is_total(ir, term, SQL_INTERVAL) ? TYPE_OTHER : TYPE_NUMBER;
     }
 }
 
@@ -186,7 +186,7 @@ void draft_add_conjuncts(Draft *draft, Terms *conjuncts, TermId test) {
     if (term_of(ir, test)->function == FUNCTION_AND) {
         for (uint32_t i = 0; i < term_count(ir, test); i++)
             draft_add_conjuncts(draft, conjuncts, term_child(ir, test, i));
-    } else if (term_count(ir, test) || !term_is_named(ir, test, SQL_TRUE)) {
+    } else if (term_count(ir, test) || !term_is_total(ir, test, SQL_TRUE)) {
         PUSH(draft, conjuncts, test);
     }
 }

@@ -56,6 +56,7 @@ struct Relation {
     Terms key_terms;
     VECTOR(uint64_t) grouping_sets; /* bits by key; empty for a plain GROUP BY */
 
+    bool fills;   /* its sort adds rows */
     TermId limit; /* the list of count and offset, or EMPTY_LIST */
 
     /* Set in emit/. */

@@ -22,6 +22,8 @@
 #define SQL_DESCENDING_NULLS_FIRST "DESC NULLS FIRST"
 #define SQL_DESCENDING_NULLS_LAST "DESC NULLS LAST"
 
+#define SQL_WITH_FILL "WITH FILL" /* (sort item, words and their values): that sort adds rows */
+
 /* These follow the arguments of a call, in this order. */
 #define SQL_PARAMETERS "PARAMETERS"
 #define SQL_DISTINCT "DISTINCT"
@@ -45,9 +47,9 @@ static inline bool term_is_named(const Ir *ir, TermId term, const char *name) {
     return function_is_named(term_of(ir, term)->function) && strcmp(term_text(ir, term), name) == 0;
 }
 
-static inline bool term_is_grouping(const Ir *ir, TermId term) {
-    return term_of(ir, term)->function == FUNCTION_NAMED_TOTAL &&
-           term_is_named(ir, term, SQL_GROUPING);
+/* For SQL's own syntax, which a function of the same name in quotes is not. */
+static inline bool term_is_total(const Ir *ir, TermId term, const char *name) {
+    return term_of(ir, term)->function == FUNCTION_NAMED_TOTAL && term_is_named(ir, term, name);
 }
 
 /* The comparison that says the same of swapped operands. */

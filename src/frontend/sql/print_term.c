@@ -237,6 +237,10 @@ static void print_named(const Ir *ir, TermId term, Text *text) {
                          strcmp(name, SQL_PARTITION_BY) == 0)) {
         text_add(text, name);
         print_enclosed(ir, " ", term, "", text);
+    } else if (total && strcmp(name, SQL_WITH_FILL) == 0) {
+        sql_print_term(ir, term_child(ir, term, 0), text);
+        text_add(text, count > 1 ? " WITH FILL " : " WITH FILL");
+        print_range(ir, term, 1, count, " ", BINDS_LOOSEST, text);
     } else if (total && has_prefix(name, SQL_CASE)) {
         print_case(ir, term, strcmp(name, SQL_CASE_OF) == 0, text);
     } else if (total && strcmp(name, SQL_ARRAY) == 0) {

@@ -106,6 +106,9 @@ static inline const char *last_name(Syntax *const *names, size_t count) {
     return SYNTAX_IS(last, STRING) ? last->string->sval : SQL_STAR;
 }
 
+/* The call, if the syntax is one of this MARK_ name; else NULL. */
+const PgQuery__FuncCall *marked_call(const Syntax *syntax, const char *mark);
+
 /* With dots between. */
 const char *joined_name(Binder *binder, Syntax *const *names, size_t count);
 
@@ -154,6 +157,11 @@ void note_reference(Binder *binder, Block *block, const Field *field, int locati
 /* Refuses `what` if the term stands for unknown columns. */
 void require_schema(Binder *binder, TermId term, int location, const char *what);
 void require_schemas(Binder *binder, const Result *result, int location, const char *what);
+
+/* Whether it may differ from one row to the next. */
+static inline bool varies_by_row(const Draft *draft, TermId term) {
+    return draft_holds(draft, term, HOLDS_COLUMN) || draft_has_trait(draft, term, TERM_VOLATILE);
+}
 
 static inline bool column_is_local(const Block *block, const Column *column) {
     return column->relation->serial > block->serial;
@@ -262,6 +270,7 @@ typedef struct {
     Terms first_keys; /* of DISTINCT ON or LIMIT BY */
     TermId first_count;
     TermId limit;
+    bool fills;
 } Ordering;
 
 Ordering bind_ordering(Binder *binder, Block *block);

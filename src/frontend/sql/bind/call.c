@@ -124,10 +124,7 @@ Terms call_as_written(Binder *binder, const Call *call) {
 }
 
 static const PgQuery__FuncCall *parameters_of(const PgQuery__FuncCall *call) {
-    if (!call->n_args || !SYNTAX_IS(call->args[0], FUNC_CALL)) return NULL;
-    const PgQuery__FuncCall *first = call->args[0]->func_call;
-    return strcmp(last_name(first->funcname, first->n_funcname), MARK_PARAMETERS) == 0 ? first
-                                                                                       : NULL;
+    return call->n_args ? marked_call(call->args[0], MARK_PARAMETERS) : NULL;
 }
 
 static void bind_parts(Binder *binder, const NameScope *scope, Call *call) {

@@ -71,7 +71,8 @@ static Function known_aggregate(const char *name, size_t length) {
          "entropy histogram topk topkweighted avgweighted sumkahan sumcount sumwithoverflow "
          "deltasum deltasumtimestamp retention windowfunnel sequencematch sequencecount xmlagg "
          "listagg group_concat groupconcat skewpop skewsamp kurtpop kurtsamp boundingratio "
-         "simplelinearregression singlevalueornull asap_rate asap_increase"},
+         "simplelinearregression singlevalueornull asap_rate asap_increase "
+         "percentile"},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (word_is_among(name, length, known[i].names)) return known[i].function;

@@ -122,7 +122,7 @@ Relation *add_aggregate(Binder *binder, Block *block, Relation *input) {
     Grouper grouper = {binder, block};
     for (uint32_t i = 0; i < aggregate->terms.count; i++) {
         TermId *measure = &aggregate->terms.items[i];
-        if (term_is_grouping(&draft->ir, *measure))
+        if (term_is_total(&draft->ir, *measure, SQL_GROUPING))
             *measure = draft_rebuild(draft, *measure, position_for_grouping, &grouper);
     }
     input = attach_deferred(binder, attach_deferred(binder, input, aggregate->key_terms),
@@ -162,8 +162,7 @@ static TermId regroup(void *state, TermId term) {
     const Grouper *grouper = state;
     Draft *draft = grouper->binder->draft;
     const Block *block = grouper->block;
-    if (!draft_holds(draft, term, HOLDS_COLUMN) && !draft_has_trait(draft, term, TERM_VOLATILE))
-        return term;
+    if (!varies_by_row(draft, term)) return term;
     uint32_t position = key_position(grouper, term);
     if (position != NO_INDEX) return block->aggregate->keys.items[position]->term;
     const Column *column = facts_of(draft, term)->column;

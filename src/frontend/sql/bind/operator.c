@@ -45,7 +45,7 @@ TermId make_not(Binder *binder, TermId test) {
         uint32_t count = term_count(ir, test);
         TermId children[] = {term_child(ir, test, 0), term_child(ir, test, count - 1)};
         /* A row with some NULLs is neither NULL nor NOT NULL. */
-        if (term_is_named(ir, children[0], SQL_ROW)) break;
+        if (term_is_total(ir, children[0], SQL_ROW)) break;
         return draft_call(draft, opposites[i / 2][1 - i % 2], children, count);
     }
     return TOTAL(draft, SQL_NOT, test);

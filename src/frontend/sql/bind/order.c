@@ -1,6 +1,8 @@
 /* What follows the select items: DISTINCT, ORDER BY and LIMIT. */
 #include "frontend/sql/bind/binder.h"
 
+#include <strings.h>
+
 TermId make_sort_item(Binder *binder, const PgQuery__SortBy *sort, TermId term) {
     static const char *const names[2][2] = {
         {"ASC NULLS LAST", "ASC NULLS FIRST"},
@@ -59,10 +61,31 @@ static TermId bind_count(Binder *binder, Block *block, const Syntax *syntax, Ter
     return term->function == FUNCTION_NULL ? absent : count;
 }
 
-static const PgQuery__FuncCall *limit_by(const Syntax *key) {
-    if (!SYNTAX_IS(key, FUNC_CALL) || key->func_call->n_args < 2) return NULL;
-    const PgQuery__FuncCall *call = key->func_call;
-    return strcmp(last_name(call->funcname, call->n_funcname), MARK_LIMIT_BY) == 0 ? call : NULL;
+static const char *fill_word(const char *written) {
+    static const char *const words[] = {"FROM", "TO", "STEP"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(written, words[i]) == 0) return words[i];
+    return "STALENESS";
+}
+
+static void bind_fill(Binder *binder, Block *block, Ordering *ordering,
+                      const PgQuery__FuncCall *fill) {
+    Draft *draft = binder->draft;
+    if (!ordering->order.count || fill->n_args % 2 ||
+        term_is_total(&draft->ir, VECTOR_LAST(&ordering->order), SQL_WITH_FILL))
+        REFUSE(binder, fill->location, "WITH FILL must follow an item of ORDER BY");
+    Terms parts = {0};
+    PUSH(draft, &parts, VECTOR_LAST(&ordering->order));
+    for (size_t i = 0; i < fill->n_args; i++) {
+        TermId part = bind_expression(binder, &block->empty, fill->args[i]);
+        if (varies_by_row(draft, part))
+            REFUSE(binder, fill->location, "the bounds and step of WITH FILL must be constant");
+        if (i % 2 == 0) part = draft_keyword(draft, fill_word(term_text(&draft->ir, part)));
+        PUSH(draft, &parts, part);
+    }
+    VECTOR_LAST(&ordering->order) =
+        draft_named(draft, FUNCTION_NAMED_TOTAL, SQL_WITH_FILL, parts.items, parts.count);
+    ordering->fills = true;
 }
 
 static bool is_plain_distinct(const Select *select) {
@@ -88,8 +111,10 @@ Ordering bind_ordering(Binder *binder, Block *block) {
                         select->n_distinct_clause);
     for (size_t i = 0; i < select->n_sort_clause; i++) {
         const PgQuery__SortBy *sort = select->sort_clause[i]->sort_by;
-        const PgQuery__FuncCall *call = limit_by(sort->node);
-        if (call)
+        const PgQuery__FuncCall *call = marked_call(sort->node, MARK_LIMIT_BY);
+        if (marked_call(sort->node, MARK_FILL))
+            bind_fill(binder, block, &ordering, sort->node->func_call);
+        else if (call && call->n_args > 1)
             bind_first_keys(binder, block, &ordering,
                             bind_count(binder, block, call->args[0], draft_null(draft)),
                             call->args + 1, call->n_args - 1);
@@ -97,6 +122,8 @@ Ordering bind_ordering(Binder *binder, Block *block) {
             PUSH(draft, &ordering.order,
                  make_sort_item(binder, sort, bind_sort_key(binder, block, sort->node)));
     }
+    if (ordering.fills && ordering.first_keys.count)
+        REFUSE(binder, select_location(select), "WITH FILL beside LIMIT BY is not supported");
     if (select->limit_option == PG_QUERY__LIMIT_OPTION__LIMIT_OPTION_WITH_TIES)
         REFUSE(binder, syntax_location(select->limit_count), "WITH TIES is not supported");
     if (!select->limit_count && !select->limit_offset) return ordering;
@@ -123,8 +150,7 @@ static TermId project(Projection *projection, TermId term) {
 static TermId over_outputs(void *state, TermId term) {
     const Projection *projection = state;
     Draft *draft = projection->binder->draft;
-    if (!draft_holds(draft, term, HOLDS_COLUMN) && !draft_has_trait(draft, term, TERM_VOLATILE))
-        return term;
+    if (!varies_by_row(draft, term)) return term;
     uint32_t position =
         map_find(&draft->names, term_key(KEY_DEFINITION, projection->map->serial, term));
     if (position != NO_INDEX) return projection->map->columns.items[position]->term;
@@ -138,6 +164,13 @@ static TermId sort_key(void *state, TermId term) {
     Projection *projection = state;
     return is_plain_distinct(projection->select) ? over_outputs(state, term)
                                                  : project(projection, term);
+}
+
+static TermId sort_item(void *state, TermId item) {
+    Draft *draft = ((Projection *)state)->binder->draft;
+    if (term_is_total(&draft->ir, item, SQL_WITH_FILL))
+        return draft_rebuild(draft, item, sort_item, state);
+    return varies_by_row(draft, item) ? draft_rebuild(draft, item, sort_key, state) : item;
 }
 
 static Relation *make_distinct(Draft *draft, Relation *map) {
@@ -159,8 +192,7 @@ Result finish_select(Binder *binder, Block *block, Relation *input, Terms terms,
         PUSH(draft, &result.outputs,
              (Output){block->items.items[i].name, project(&projection, terms.items[i])});
     for (uint32_t i = 0; i < ordering.order.count; i++)
-        ordering.order.items[i] =
-            draft_rebuild(draft, ordering.order.items[i], sort_key, &projection);
+        ordering.order.items[i] = sort_item(&projection, ordering.order.items[i]);
     for (uint32_t i = 0; i < ordering.first_keys.count; i++)
         ordering.first_keys.items[i] = sort_key(&projection, ordering.first_keys.items[i]);
     draft_set_input(draft, map, 0, attach_deferred(binder, input, map->terms));
@@ -176,6 +208,7 @@ Result finish_select(Binder *binder, Block *block, Relation *input, Terms terms,
         result.relation = draft_relation(draft, RELATION_ORDER, result.relation, NULL);
         result.relation->terms = ordering.order;
         result.relation->limit = ordering.limit;
+        result.relation->fills = ordering.fills;
     }
     return result;
 }

@@ -4,6 +4,16 @@
 
 #include <dlfcn.h>
 #include <pg_query.h>
+#include <pthread.h>
+
+/* A level of the tree takes it 2 KB of stack, and the caller's thread may have only 2 MB. */
+enum { MOST_TOKENS_IN_PLACE = 400, OWN_STACK_BYTES = 16 << 20 };
+
+typedef struct {
+    const char *text;
+    Arena *arena;
+    Parse parse;
+} Job;
 
 typedef struct {
     __typeof__(pg_query_parse_protobuf) *parse;
@@ -38,7 +48,7 @@ static int byte_of_character(const char *text, int character) {
     return at;
 }
 
-Parse parser_run(const char *text, Arena *arena) {
+static Parse parse_in_place(const char *text, Arena *arena) {
     Library library;
     if (!load(&library)) return (Parse){.message = sql_unavailable()};
     /* Its JSON output is faster, but loses negative integers. */
@@ -54,4 +64,22 @@ Parse parser_run(const char *text, Arena *arena) {
     }
     library.release(parsed);
     return parse;
+}
+
+static void *run_job(void *state) {
+    Job *job = state;
+    job->parse = parse_in_place(job->text, job->arena);
+    return NULL;
+}
+
+Parse parser_run(const char *text, size_t token_count, Arena *arena) {
+    if (token_count <= MOST_TOKENS_IN_PLACE) return parse_in_place(text, arena);
+    Job job = {text, arena, {.message = "cannot start a thread to parse this long query"}};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, OWN_STACK_BYTES);
+    if (pthread_create(&thread, &attributes, run_job, &job) == 0) pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+    return job.parse;
 }

@@ -13,4 +13,4 @@ typedef struct {
 } Parse;
 
 /* The text must have passed tokens_too_deep. All of the result lives in the arena. */
-Parse parser_run(const char *text, Arena *arena);
+Parse parser_run(const char *text, size_t token_count, Arena *arena);

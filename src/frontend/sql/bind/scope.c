@@ -88,6 +88,10 @@ static Search search(Binder *binder, const NameScope *scope, const char *qualifi
             found.stars += source->star_count;
             if (source->star && !found.field) found.source = source;
         } else if (qualifier || !source->fields.items[index].merged) {
+            /* Of two tables, ClickHouse takes the left one. */
+            if (found.field && !qualifier && binder->draft->clickhouse &&
+                scope->end - scope->begin == 2)
+                break;
             found.field = &source->fields.items[index];
             found.source = source;
             found.fields += 1 + found.field->repeated;

@@ -23,7 +23,7 @@ static void add_tests(Binder *binder, const PgQuery__SubLink *link, TermId subje
     const Ir *ir = &draft->ir;
     uint32_t count = result->outputs.count;
     if (!count ||
-        (count > 1 && !(term_is_named(ir, subject, SQL_ROW) && term_count(ir, subject) == count)))
+        (count > 1 && !(term_is_total(ir, subject, SQL_ROW) && term_count(ir, subject) == count)))
         REFUSE(binder, link->location, "the subquery has %u columns, unlike its left side", count);
     const char *name =
         link->n_oper_name ? joined_name(binder, link->oper_name, link->n_oper_name) : "=";
@@ -121,7 +121,7 @@ static bool absorb_conjunct(Binder *binder, TermId conjunct) {
     Draft *draft = binder->draft;
     const Ir *ir = &draft->ir;
     bool negated = false;
-    for (; term_count(ir, conjunct) == 1 && term_is_named(ir, conjunct, SQL_NOT);
+    for (; term_count(ir, conjunct) == 1 && term_is_total(ir, conjunct, SQL_NOT);
          negated = !negated)
         conjunct = term_child(ir, conjunct, 0);
     const Column *mark = facts_of(draft, conjunct)->column;

@@ -29,7 +29,7 @@ const Select *parse_select(Binder *binder, const char *text, Token *tokens) {
         !token_spells(tokens, "table"))
         REFUSE(binder, 0, "expected a query: SELECT, WITH or VALUES");
 
-    Parse parse = parser_run(rewritten->text, arena);
+    Parse parse = parser_run(rewritten->text, rewritten->count, arena);
     const PgQuery__ParseResult *tree = parse.tree;
     if (!tree) refuse_syntax(binder, parse.message, parse.offset);
     if (tree->n_stmts != 1 || !SYNTAX_IS(tree->stmts[0]->stmt, SELECT_STMT))
@@ -53,6 +53,12 @@ int syntax_location(const Syntax *syntax) {
 size_t original_offset(const Binder *binder, int location) {
     const Token *token = rewritten_token(binder->text, (size_t)MAX(location, 0));
     return (size_t)(token->text - binder->text->original);
+}
+
+const PgQuery__FuncCall *marked_call(const Syntax *syntax, const char *mark) {
+    if (!SYNTAX_IS(syntax, FUNC_CALL)) return NULL;
+    const PgQuery__FuncCall *call = syntax->func_call;
+    return strcmp(last_name(call->funcname, call->n_funcname), mark) == 0 ? call : NULL;
 }
 
 const char *joined_name(Binder *binder, Syntax *const *names, size_t count) {

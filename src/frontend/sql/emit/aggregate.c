@@ -11,7 +11,7 @@ typedef struct {
 
 static bool is_measure(const Emitter *emitter, const Relation *aggregate, uint32_t position) {
     return aggregate->columns.items[position]->last_read &&
-           !term_is_grouping(&emitter->draft->ir, aggregate->terms.items[position]);
+           !term_is_total(&emitter->draft->ir, aggregate->terms.items[position], SQL_GROUPING);
 }
 
 static bool counts_every_row(Emitter *emitter, TermId term) {

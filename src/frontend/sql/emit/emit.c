@@ -121,8 +121,8 @@ static double top_count(Emitter *emitter, const Relation *order, const Flow *flo
     TermId item = order->terms.items[0];
     Value key = translate_term(emitter, term_child(ir, item, 0));
     const Operation *input = operation_of(emitter->ir, flow->node->operation);
-    bool greatest_first = term_is_named(ir, item, SQL_DESCENDING_NULLS_LAST) ||
-                          (term_is_named(ir, item, SQL_DESCENDING_NULLS_FIRST) && !key.nullable);
+    bool greatest_first = term_is_total(ir, item, SQL_DESCENDING_NULLS_LAST) ||
+                          (term_is_total(ir, item, SQL_DESCENDING_NULLS_FIRST) && !key.nullable);
     bool by_measure = input->kind == OPERATOR_AGGREGATE && !SAME_ID(input->keys, EMPTY_LIST) &&
                       term_of(emitter->ir, key.term)->kind == TERM_INPUT;
     return greatest_first && by_measure ? count->number + offset->number : 0;
@@ -132,6 +132,8 @@ static Flow emit_order(Emitter *emitter, const Relation *order) {
     const Ir *draft = &emitter->draft->ir;
     Ir *ir = emitter->ir;
     Flow flow = emit_relation(emitter, order->inputs[0]);
+    /* The added rows hold a default in each item, and not what its term would make of them. */
+    if (order->fills) flow_materialize(emitter, &flow, (Terms){0});
     double top = top_count(emitter, order, &flow);
     if (top > 0) {
         Operation operation = {.kind = OPERATOR_AGGREGATE,

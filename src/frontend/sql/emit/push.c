@@ -179,7 +179,8 @@ static void push(Draft *draft, Relation *relation, Terms arriving) {
     default: break;
     }
     /* Above an aggregate, a column of its input is a key. */
-    bool open = (relation->kind == RELATION_ORDER && SAME_ID(relation->limit, EMPTY_LIST)) ||
+    bool open = (relation->kind == RELATION_ORDER && SAME_ID(relation->limit, EMPTY_LIST) &&
+                 !relation->fills) ||
                 (relation->keys.count && !relation->grouping_sets.count);
     Terms passing = {0};
     for (uint32_t i = 0; i < arriving.count; i++) {

@@ -29,8 +29,7 @@ static bool read_factor(const Ir *ir, TermId term, double *factor) {
 static bool read_interval(const Emitter *emitter, TermId term, Interval *interval) {
     const Ir *ir = emitter->ir;
     double factor;
-    if (term_of(ir, term)->function == FUNCTION_NAMED_TOTAL &&
-        term_is_named(ir, term, SQL_INTERVAL))
+    if (term_is_total(ir, term, SQL_INTERVAL))
         return interval_parse(term_text(ir, term_child(ir, term, 0)), interval);
     if (read_factor(ir, term, &factor)) {
         *interval = (Interval){.milliseconds = 1000 * factor};

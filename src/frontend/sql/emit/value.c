@@ -57,7 +57,7 @@ static bool is_nullable(const Ir *ir, TermId term, const Value *children) {
     case FUNCTION_OR:
     case FUNCTION_IN:
     case FUNCTION_NOT_IN: return nullable;
-    default: return !term_is_named(ir, term, SQL_COALESCE) || nullable == count;
+    default: return !term_is_total(ir, term, SQL_COALESCE) || nullable == count;
     }
 }
 
@@ -65,8 +65,8 @@ static bool is_needless_truth_test(const Emitter *emitter, TermId test, Value op
     const Ir *draft = &emitter->draft->ir;
     return !operand.nullable &&
            function_is_comparison(term_of(emitter->ir, operand.term)->function) &&
-           (term_is_named(draft, test, SQL_IS_TRUE) ||
-            term_is_named(draft, test, SQL_IS_NOT_FALSE));
+           (term_is_total(draft, test, SQL_IS_TRUE) ||
+            term_is_total(draft, test, SQL_IS_NOT_FALSE));
 }
 
 static TermId make_term(Emitter *emitter, TermId model, const Value *children, TermId *parts) {

@@ -61,7 +61,8 @@ static bool is_keyword(Token *token, bool clickhouse) {
     case WORD_TIMESTAMP: return next->code == TOKEN_STRING;
     case WORD_CURRENT_DATE:
     case WORD_CURRENT_TIMESTAMP: return next->code != '(';
-    case WORD_INTERVAL: return !follows && TOKEN_IS(next, TOKEN_STRING, TOKEN_NUMBER, '-', '(');
+    case WORD_INTERVAL:
+        return TOKEN_IS(next, TOKEN_STRING, TOKEN_NUMBER) || (!follows && TOKEN_IS(next, '-', '('));
     case WORD_NULLS: return TOKEN_IS(next, WORD_FIRST, WORD_LAST);
     case WORD_FIRST:
     case WORD_LAST:

@@ -48,12 +48,14 @@ static void drop(const Rewriter *rewriter, const Token *first, const Token *last
     for (; first <= last; first++) edit(rewriter, first)->instead = " ";
 }
 
-/* The token that ends the clause which `token` is in. */
+static bool ends_clause(const Token *token) {
+    return TOKEN_IS(token, TOKEN_END, ')', ']', WORD_PREWHERE, WORD_WHERE, WORD_GROUP, WORD_WITH,
+                    WORD_HAVING, WORD_WINDOW, WORD_ORDER, WORD_LIMIT, WORD_OFFSET, WORD_FETCH,
+                    WORD_UNION, WORD_INTERSECT, WORD_EXCEPT, WORD_SETTINGS, WORD_FORMAT);
+}
+
 static Token *clause_end(Token *token) {
-    while (!TOKEN_IS(token, TOKEN_END, ')', ']', WORD_PREWHERE, WORD_WHERE, WORD_GROUP, WORD_WITH,
-                     WORD_HAVING, WORD_WINDOW, WORD_ORDER, WORD_LIMIT, WORD_OFFSET, WORD_FETCH,
-                     WORD_UNION, WORD_INTERSECT, WORD_EXCEPT, WORD_SETTINGS, WORD_FORMAT))
-        token = token_skip(token);
+    while (!ends_clause(token)) token = token_skip(token);
     return token;
 }
 
@@ -150,10 +152,25 @@ static void rewrite_group(const Rewriter *rewriter, Token *keyword) {
     drop(rewriter, with, with + 1);
 }
 
+/* ORDER BY t WITH FILL FROM a TO b STEP c. */
+static void rewrite_fill(const Rewriter *rewriter, Token *keyword) {
+    Token *token = keyword + 2;
+    for (; token->code != ',' && !ends_clause(token); token = token_skip(token)) {
+        if (!token_spells(token, "from to step staleness")) continue;
+        token->code = TOKEN_NAME;
+        edit(rewriter, token)->instead =
+            arena_format(rewriter->arena, "%s'%.*s',", token > keyword + 2 ? "," : "",
+                         (int)token->length, token->text);
+    }
+    drop(rewriter, keyword, keyword + 1);
+    wrap(rewriter, ", \"" MARK_FILL "\"(", keyword, token - 1, ")");
+}
+
 static bool rewrite_with(const Rewriter *rewriter, Token *keyword) {
     if (token_ends_operand(keyword - 1)) {
-        return !token_spells(keyword + 1, "fill totals") ||
-               refuse(rewriter, keyword, "WITH FILL and WITH TOTALS are not supported");
+        if (token_spells(keyword + 1, "fill")) rewrite_fill(rewriter, keyword);
+        return !token_spells(keyword + 1, "totals") ||
+               refuse(rewriter, keyword, "WITH TOTALS is not supported");
     }
     for (Token *item = keyword + 1, *end;; item = end + 1) {
         for (end = item; !TOKEN_IS(end, ',', ')', ']', WORD_SELECT, WORD_WITH, TOKEN_END);)
@@ -269,13 +286,20 @@ static bool rewrite_level(const Rewriter *rewriter, Token *token, Clauses clause
     return true;
 }
 
+/* A newline joins two strings. Not after E'', whose escapes would then reach into the second. */
+static char separator_before(const Token *token) {
+    const char *gap = token_end(token - 1);
+    bool joins = token[-1].code == TOKEN_STRING && *token[-1].text == '\'' &&
+                 memchr(gap, '\n', (size_t)(token->text - gap));
+    return joins ? '\n' : ' ';
+}
+
 static void write_edits(const Rewriter *rewriter, Rewritten *rewritten) {
     Text text = {0};
     for (uint32_t i = 0; i < rewritten->count; i++) {
         const Token *token = &rewriter->tokens[i];
         const Edit *change = &rewriter->edits[i];
-        /* Not a newline: that would join two strings, and carry E'' escapes into the second. */
-        if (token_end(token - 1) != token->text) text_add_char(&text, ' ');
+        if (token_end(token - 1) != token->text) text_add_char(&text, separator_before(token));
         rewritten->starts[i] = (uint32_t)text.length;
         if (change->before) text_add(&text, change->before);
         if (change->instead)

@@ -6,8 +6,9 @@
 /* What that grammar has no place for travels under these names. */
 #define MARK_PARAMETERS "(parameters)" /* a call, as the first argument: quantile(0.9)(x) */
 #define MARK_LIMIT_BY "(limit by)"     /* a call of the count and keys, last in ORDER BY */
-#define MARK_ALIAS "(alias)"           /* a CTE whose one item is WITH's `expression AS name` */
-#define MARK_FINAL "(final)"           /* a TABLESAMPLE method */
+#define MARK_FILL "(fill)"   /* a call of words and their values, after an ORDER BY item */
+#define MARK_ALIAS "(alias)" /* a CTE whose one item is WITH's `expression AS name` */
+#define MARK_FINAL "(final)" /* a TABLESAMPLE method */
 
 typedef struct {
     const char *original, *text;
