@@ -144,8 +144,8 @@ Source *make_source(Binder *binder, const char *name);
 void add_field(Binder *binder, Source *source, const char *name, TermId term);
 
 /* Finds or infers a column. Valid until a field is added. NULL if there is none. */
-Field *scope_find(Binder *binder, const NameScope *scope, const char *qualifier, const char *name,
-                  int location);
+Field *scope_find(Binder *binder, const NameScope *innermost, const char *qualifier,
+                  const char *name, int location);
 TermId bind_column(Binder *binder, const NameScope *scope, const PgQuery__ColumnRef *reference);
 
 /* Adds the items of `*`, or of `qualifier.*`. */
@@ -188,7 +188,7 @@ TermId make_interval(Binder *binder, const char *text);
 
 /* ---- call.c, measure.c, window.c ---- */
 
-TermId bind_call(Binder *binder, const NameScope *scope, const PgQuery__FuncCall *call);
+TermId bind_call(Binder *binder, const NameScope *scope, const PgQuery__FuncCall *syntax);
 TermId bind_value_function(Binder *binder, const PgQuery__SQLValueFunction *function);
 TermId make_scalar_call(Binder *binder, const char *name, Terms arguments, int location);
 

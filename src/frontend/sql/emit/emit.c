@@ -80,12 +80,12 @@ static Flow emit_window(Emitter *emitter, const Relation *window) {
     return flow;
 }
 
-/* `terms` are the draft's. */
-static void select_terms(Emitter *emitter, Flow *flow, Terms names, const TermId *terms) {
+/* Of the draft's `terms`, from `first` on. */
+static void select_terms(Emitter *emitter, Flow *flow, Terms names, Terms terms, uint32_t first) {
     Terms values = {0};
     uint32_t reach = 0;
-    for (uint32_t i = 0; i < names.count; i++) {
-        Value value = translate_term(emitter, terms[i]);
+    for (uint32_t i = first; i < terms.count && values.count < names.count; i++) {
+        Value value = translate_term(emitter, terms.items[i]);
         reach = MAX(reach, value.reach);
         PUSH(emitter->draft, &values, value.term);
     }
@@ -97,8 +97,8 @@ static Flow emit_set(Emitter *emitter, const Relation *set) {
     Flow sides[2];
     for (uint32_t side = 0; side < 2; side++) {
         sides[side] = emit_relation(emitter, set->inputs[side]);
-        select_terms(emitter, &sides[side], numbered_names(emitter, width),
-                     width ? set->terms.items + side * width : NULL);
+        select_terms(emitter, &sides[side], numbered_names(emitter, width), set->terms,
+                     side * width);
     }
     Flow flow = sides[0];
     flow_add(emitter, &flow, (Operation){.kind = OPERATOR_SET, .function = set->function},
@@ -190,6 +190,6 @@ Node *emit_result(Draft *draft, Result result, Ir *ir, Arena *arena) {
         PUSH(draft, &names, ir_column(ir, emit_symbol(&emitter, result.outputs.items[i].name)));
         PUSH(draft, &terms, result.outputs.items[i].term);
     }
-    select_terms(&emitter, &flow, names, terms.items);
+    select_terms(&emitter, &flow, names, terms, 0);
     return flow.node;
 }

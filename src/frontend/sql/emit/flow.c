@@ -100,7 +100,7 @@ void flow_materialize(Emitter *emitter, Flow *flow, Terms taken) {
     for (uint32_t i = 0; i < flow->live.count; i++) {
         Value *value = value_of(emitter, flow->live.items[i]);
         uint32_t position = map_intern(&draft->scratch, definition_entry(value->term), names.count);
-        if (position == names.count) {
+        if (position >= names.count) {
             PUSH(draft, &names, choose_name(emitter, value->term, &unnamed_count));
             PUSH(draft, &terms, value->term);
         }
