@@ -87,8 +87,10 @@ static void print_limit(const Ir *ir, const Operation *limit, Text *text) {
 }
 
 static void print_values(const Ir *ir, const Operation *values, Text *text) {
-    bool rows = term_of(ir, argument(ir, values, 0))->kind == TERM_LIST;
-    print_list(ir, rows ? "VALUES " : "", values->arguments, text);
+    if (term_of(ir, values->arguments)->kind == TERM_LIST)
+        print_list(ir, "VALUES ", values->arguments, text);
+    else
+        sql_print_term(ir, values->arguments, text);
     print_clause(ir, " AS ", values->extra_keys, text);
 }
 

@@ -17,7 +17,10 @@ static Flow emit_values(Emitter *emitter, const Relation *values) {
         TermId name = inferred ? VECTOR_LAST(&flow.names) : flow.names.items[i];
         flow_bind(emitter, &flow, column, column_value(name, true));
     }
-    Value rows = translate_list(emitter, values->terms);
+    TermId first = values->terms.items[0];
+    Value rows = term_of(&emitter->draft->ir, first)->kind == TERM_LIST
+                     ? translate_list(emitter, values->terms)
+                     : translate_term(emitter, first);
     Operation operation = {.kind = OPERATOR_VALUES, .arguments = rows.term};
     operation.extra_keys = ir_list(emitter->ir, flow.names.items, flow.names.count);
     flow_add(emitter, &flow, operation, rows.reach, NULL);
