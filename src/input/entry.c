@@ -1,7 +1,7 @@
 #include "input/entry.h"
 
 #include "input/input.h"
-#include "input/json.h"
+#include "input/spelling.h"
 
 enum { MOST_EVALUATIONS_PER_REQUEST = 11000 };
 
@@ -169,32 +169,26 @@ void query_reject(Query *query, const Error *error, Arena *arena) {
     query->target = (Target){0};
 }
 
+void query_take_text(Query *query, const Value *scalar, Arena *arena) {
+    query->text = arena_string(arena, scalar->text);
+    query->origin = value_text_position(scalar);
+    query->spelling = scalar->spelling ? arena_string(arena, scalar->spelling) : NULL;
+}
+
 Query entry_read(const Value *entry, bool is_batch, Arena *arena) {
     /* The id and the text come first, so that even a bad entry can be recognised. */
     Query query = {.text = "", .origin = entry->position};
     const char *id = value_peek_name(entry, "id");
     if (id) query.id = arena_string(arena, id);
     const Value *text = value_get(entry, "query");
-    if (text && text->kind == VALUE_STRING) {
-        query.text = arena_string(arena, text->text);
-        query.origin = text->position;
-        query.origin.column++; /* past the quote */
-        if (text->spelling && !text->flaw) query.spelling = arena_string(arena, text->spelling);
-    }
+    if (text && text->kind == VALUE_STRING) query_take_text(&query, text, arena);
     Error error;
     if (!read_fields(entry, is_batch, arena, &query, &error)) query_reject(&query, &error, arena);
     return query;
 }
 
 Position input_locate(const Query *query, size_t offset) {
-    if (!query->spelling)
-        return position_after(query->origin, query->text, strnlen(query->text, offset));
-    const char *at = query->spelling;
-    while (*at) {
-        JsonEscape step = *at == '\\' ? json_escape(at) : (JsonEscape){1, 1, false};
-        if (step.decoded_bytes > offset) break;
-        offset -= step.decoded_bytes;
-        at += step.written_bytes;
-    }
-    return position_after(query->origin, query->spelling, (size_t)(at - query->spelling));
+    Cursor cursor = {query->text, query->spelling, query->origin};
+    cursor_move(&cursor, query->text + strnlen(query->text, offset));
+    return cursor.position;
 }

@@ -7,5 +7,8 @@
 /* A bad entry gives an unreadable query. The id is NULL unless the entry has one. */
 Query entry_read(const Value *entry, bool is_batch, Arena *arena);
 
+/* Sets the text, with the origin and the spelling that input_locate needs. */
+void query_take_text(Query *query, const Value *scalar, Arena *arena);
+
 /* Marks a query as unreadable for the reason in `error`. */
 void query_reject(Query *query, const Error *error, Arena *arena);

@@ -1,11 +1,13 @@
 #include "input/json.h"
 
+#include "input/spelling.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-enum { DEEPEST_NESTING = 64, STREAMED_DEPTH = 2 };
+enum { STREAMED_DEPTH = 2 };
 
 typedef struct {
     Value *value, *last_child;
@@ -18,32 +20,17 @@ typedef struct {
     Arena *tree, item;
     bool streaming; /* inside a streamed list, where values go into `item` */
     size_t token_start, token_end;
-    Position position; /* of token_start */
-    Value member;      /* the key that waits for its value */
+    Cursor cursor; /* at token_start */
+    Value member;  /* the key that waits for its value */
     Value *root;
     OpenValue open[DEEPEST_NESTING];
     uint32_t depth;
     bool too_deep;
 } Parser;
 
-static unsigned long code_unit(const char *escape) {
-    if (strncmp(escape, "\\u", 2) != 0) return 0;
-    char digits[5] = {0};
-    memcpy(digits, escape + 2, 4);
-    return strtoul(digits, NULL, 16);
-}
-
-JsonEscape json_escape(const char *spelling) {
-    if (spelling[1] != 'u') return (JsonEscape){2, 1, false};
-    unsigned long code = code_unit(spelling);
-    if ((code & 0xFC00) == 0xD800 && (code_unit(spelling + 6) & 0xFC00) == 0xDC00)
-        return (JsonEscape){12, 4, false};
-    return (JsonEscape){6, code < 0x80 ? 1 : code < 0x800 ? 2 : 3, (code & 0xF800) == 0xD800};
-}
-
-static bool has_half_a_pair(const char *spelling) {
-    for (const char *at = spelling; (at = strchr(at, '\\')); at += json_escape(at).written_bytes)
-        if (json_escape(at).is_half_a_pair) return true;
+static bool has_half_a_pair(const char *at, const char *end) {
+    for (; (at = memchr(at, '\\', (size_t)(end - at))); at += escape_at(at).length)
+        if (escape_at(at).is_half_a_pair) return true;
     return false;
 }
 
@@ -71,8 +58,7 @@ static void find_token(Parser *parser) {
     size_t start = skip_space(source, parser->token_end);
     if (start < source->length && (source->bytes[start] == ',' || source->bytes[start] == ':'))
         start = skip_space(source, start + 1);
-    parser->position = position_after(parser->position, source->bytes + parser->token_start,
-                                      start - parser->token_start);
+    cursor_move(&parser->cursor, source->bytes + start);
     parser->token_start = start;
     size_t consumed = yajl_get_bytes_consumed(parser->handle);
     parser->token_end = MAX(start, consumed);
@@ -94,7 +80,7 @@ static Value *begin_value(Parser *parser, ValueKind kind) {
         }
     }
     value->kind = kind;
-    value->position = parser->position;
+    value->position = parser->cursor.position;
     return value;
 }
 
@@ -129,11 +115,12 @@ static int on_string(void *state, const unsigned char *bytes, size_t length) {
     Parser *parser = state;
     Value *value = begin_value(parser, VALUE_STRING);
     value->text = copy_string(parser, bytes, length, &value->flaw);
-    size_t written = parser->token_end - parser->token_start - 2;
-    if (written != length) {
-        value->spelling = arena_copy(current_arena(parser),
-                                     parser->source->bytes + parser->token_start + 1, written);
-        if (has_half_a_pair(value->spelling)) value->flaw = FLAW_ENCODING;
+    value->is_quoted = true;
+    const char *end = parser->source->bytes + parser->token_end;
+    if (parser->token_end - parser->token_start - 2 != length || parser->options.spelling) {
+        value->spelling =
+            spelling_make(parser->cursor, end, QUOTING_DOUBLE, value->text, current_arena(parser));
+        if (has_half_a_pair(parser->cursor.text, end)) value->flaw = FLAW_ENCODING;
     }
     return end_value(parser, value);
 }
@@ -142,7 +129,8 @@ static int on_key(void *state, const unsigned char *bytes, size_t length) {
     Parser *parser = state;
     find_token(parser);
     Value *member = &parser->member;
-    *member = (Value){.key_line = parser->position.line, .key_column = parser->position.column};
+    *member = (Value){.key_line = parser->cursor.position.line,
+                      .key_column = parser->cursor.position.column};
     member->key = copy_string(parser, bytes, length, &member->key_flaw);
     return true;
 }
@@ -188,14 +176,14 @@ static bool fail_syntax(Parser *parser, bool at_end, Error *error) {
     if ((next == '}' || next == ']') && source->bytes[gap] == ',')
         cause = "a comma before a closing bracket";
     if (parser->root && parser->depth == 0) cause = "more text follows the end of the document";
-    if (cause) return fail_at(error, parser->position, "invalid JSON: %s", cause);
+    if (cause) return fail_at(error, parser->cursor.position, "invalid JSON: %s", cause);
 
     /* "parse error: CAUSE.\n" */
     char *message = (char *)yajl_get_error(parser->handle, false, NULL, 0);
     cause = strstr(message, ": ") ? strstr(message, ": ") + 2 : message;
     size_t length = strlen(cause);
     while (length && strchr(".\n", cause[length - 1])) length--;
-    fail_at(error, parser->position, "invalid JSON: %.*s", (int)length, cause);
+    fail_at(error, parser->cursor.position, "invalid JSON: %.*s", (int)length, cause);
     yajl_free_error(parser->handle, (unsigned char *)message);
     return false;
 }
@@ -206,9 +194,7 @@ static bool run_parser(Parser *parser, Error *error) {
         yajl_parse(parser->handle, (const unsigned char *)source->bytes, source->length);
     bool at_end = status == yajl_status_ok;
     if (at_end) status = yajl_complete_parse(parser->handle);
-    if (parser->too_deep)
-        return fail_at(error, parser->position, "nested deeper than the limit of %d levels",
-                       DEEPEST_NESTING);
+    if (parser->too_deep) return fail_too_deep(error, parser->cursor.position);
     return status != yajl_status_error || fail_syntax(parser, at_end, error);
 }
 
@@ -225,8 +211,10 @@ bool json_parse(const Source *source, JsonOptions options, Arena *arena, const V
         .yajl_start_array = on_list,
         .yajl_end_array = on_close,
     };
-    Parser parser = {
-        .source = source, .options = options, .tree = arena, .position = source->start};
+    Parser parser = {.source = source,
+                     .options = options,
+                     .tree = arena,
+                     .cursor = {source->bytes, options.spelling, source->start}};
     parser.handle = yajl_alloc(&callbacks, NULL, &parser);
     CHECK(parser.handle);
     yajl_config(parser.handle, yajl_dont_validate_strings, 1);

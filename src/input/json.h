@@ -12,6 +12,7 @@ typedef struct {
     void (*take_item)(void *state, const Value *item);
     void *state;
     const char *last_key; /* optional: stops at the top-level member with this key */
+    const char *spelling; /* of the source, if it is a string inside another document */
 } JsonOptions;
 
 /* The tree lives in `arena`, and does not point into the source's bytes. */
@@ -19,11 +20,3 @@ bool json_parse(const Source *source, JsonOptions options, Arena *arena, const V
                 Error *error);
 
 bool json_parse_file(const char *path, Arena *arena, const Value **root, Error *error);
-
-/* One escape, from its backslash. A surrogate pair is one escape. */
-typedef struct {
-    size_t written_bytes, decoded_bytes;
-    bool is_half_a_pair;
-} JsonEscape;
-
-JsonEscape json_escape(const char *spelling);

@@ -30,6 +30,16 @@ Position value_key_position(const Value *member) {
     return (Position){member->position.file, member->key_line, member->key_column};
 }
 
+Position value_text_position(const Value *scalar) {
+    Position position = scalar->position;
+    position.column += scalar->is_quoted;
+    return position;
+}
+
+bool fail_too_deep(Error *error, Position position) {
+    return fail_at(error, position, "nested deeper than the limit of %d levels", DEEPEST_NESTING);
+}
+
 bool value_fail(const Value *value, Error *error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -106,9 +116,22 @@ bool value_check_map(const Value *object, Error *error) {
     return sound;
 }
 
+bool value_check_once(const Value *object, Names keys, Error *error) {
+    TRY(value_check_kind(object, VALUE_OBJECT, error));
+    CHECK(keys.count <= MOST_KNOWN_KEYS);
+    bool seen[MOST_KNOWN_KEYS] = {0};
+    FOR_EACH_CHILD(member, object) {
+        size_t index = names_find(keys, member->key);
+        if (index == SIZE_MAX) continue;
+        if (seen[index]) return fail_duplicate(member, error);
+        seen[index] = true;
+    }
+    return true;
+}
+
 bool value_boolean(const Value *value, bool *result, Error *error) {
     TRY(value_check_kind(value, VALUE_BOOLEAN, error));
-    if (value) *result = value->text[0] == 't';
+    if (value) *result = strcasecmp(value->text, "true") == 0;
     return true;
 }
 

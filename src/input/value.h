@@ -22,15 +22,20 @@ struct Value {
     const char *key; /* an item has that of its list; NULL at the top */
     uint32_t key_line, key_column;
     const char *text;     /* a string's contents, or any other scalar as written */
-    const char *spelling; /* a string as written, if it has escapes */
+    const char *spelling; /* see spelling.h; NULL if the file has the text as it is */
     const Value *first, *next;
     uint32_t count;
     uint8_t kind, flaw, key_flaw;
     bool is_item;
+    bool is_quoted; /* its position is that of the quote */
 };
 
 #define FOR_EACH_CHILD(child, parent)                                                              \
     for (const Value *child = (parent) ? (parent)->first : NULL; child; child = child->next)
+
+enum { DEEPEST_NESTING = 64 };
+
+bool fail_too_deep(Error *error, Position position);
 
 /* Bounds that keep later arithmetic from overflowing. */
 #define LARGEST_COUNT 1e18
@@ -52,6 +57,9 @@ const char *value_peek_name(const Value *object, const char *key);
 
 Position value_key_position(const Value *member);
 
+/* Where a scalar's text, and its spelling, start: past the quote if it has one. */
+Position value_text_position(const Value *scalar);
+
 /* `file:1:9: "step_ms" ` and then the rest of the sentence. */
 bool value_fail(const Value *value, Error *error, const char *format, ...) PRINTF_LIKE(3, 4);
 
@@ -65,6 +73,9 @@ bool value_check_object(const Value *object, Names required, Names optional, Err
 
 /* An object whose keys the user chooses, none of them twice. */
 bool value_check_map(const Value *object, Error *error);
+
+/* An object with any keys, but none of these twice. */
+bool value_check_once(const Value *object, Names keys, Error *error);
 
 bool value_boolean(const Value *value, bool *result, Error *error);
 bool value_number(const Value *value, Range range, double *result, Error *error);
