@@ -3,6 +3,7 @@
 #include "plan/plan.h"
 
 #include "plan/describe.h"
+#include "plan/obstacles.h"
 
 typedef struct {
     Model *model;
@@ -11,19 +12,6 @@ typedef struct {
     Text *text;
     MetricSet carried; /* by every operator between the query and the aggregate in question */
 } Inquiry;
-
-static const char *objection_words(PruneReason reason) {
-    switch (reason) {
-    case PRUNED_COUNT_MIN_WEIGHTS:
-        return "needs values that are stated to be non_negative (column_signs)";
-    case PRUNED_NO_INGESTION_PIPELINE: return "needs data that is being ingested (arrival)";
-    case PRUNED_SUMMARY_NOT_SUPPORTED: return "is not in supported_summaries";
-    case PRUNED_COUNTER_SEMANTICS:
-        return "needs reset handling or extrapolation that counter_semantics denies";
-    case PRUNED_NOT_MERGEABLE: return "is listed in state_not_mergeable_across_windows";
-    default: return "is ruled out by excluded_candidates";
-    }
-}
 
 /* Stage 2 also drops what could be built, if its reader cannot be for lack of another input. */
 static bool is_buildable(const Model *model, CandidateId candidate) {
@@ -76,49 +64,13 @@ static uint32_t worst_input(const Model *model, CandidateId candidate, Place pla
     return worst;
 }
 
-static MetricSet metrics_carried(const Memo *memo, CandidateId candidate, uint32_t input) {
-    MetricSet carried = 0;
-    for (Metric metric = 1; metric < METRIC_COUNT; metric++)
-        if (contract_of(memo, candidate, metric).carries[input]) carried |= METRIC_BIT(metric);
-    return carried;
-}
-
-/* The first objection on the way from a readout down to a kept chain. */
-static PruneReason objection_below(const Memo *memo, CandidateId readout) {
-    PruneReason reason = NOT_PRUNED;
-    Alternative alternative = AT_QUERY;
-    for (CandidateId at = readout; !reason;) {
-        OperatorKind kind = candidate_operation(memo, at)->kind;
-        alternative = kind == OPERATOR_WINDOW_CHAIN      ? AT_INGESTION_KEPT
-                      : alternative == AT_INGESTION_KEPT ? AT_INGESTION
-                                                         : alternative;
-        reason = physical_objection(memo, at, alternative);
-        if (kind == OPERATOR_SCAN || kind == OPERATOR_SUMMARY_BUILD) break;
-        at = memo->groups.last_candidate[candidate_input(memo, at, 0).index];
-    }
-    return reason;
-}
-
 static const char *readout_words(const Inquiry *inquiry, CandidateId readout) {
     const Memo *memo = inquiry->memo;
     PruneReason objection = objection_below(memo, readout);
     if (objection) return objection_words(objection);
     if (!candidate_reads_sketch(memo, readout)) return "has no chain, as that rule is switched off";
 
-    const Answer *answer = candidate_answer(memo, readout);
-    if (!answer->bound) return "has no sound error bound";
-    if (answer->lost_in_merge) return "loses its error bound when windows are merged";
-    if (answer->needs_one_sign &&
-        memo->groups.sign[candidate_input(memo, readout, 0).index] == SIGN_UNKNOWN)
-        return "needs values that are stated to be of one sign (column_signs)";
-    const Level *level = candidate_level(memo, readout);
-    if (!(target_metrics(&inquiry->query->target) & METRIC_BIT(level->metric)))
-        return "bounds another kind of error than the target's";
-    if (!(inquiry->carried & METRIC_BIT(level->metric)))
-        return "bounds a kind of error that the operators above it do not carry";
-    if (level->uncounted_query != NO_INDEX)
-        return "needs a series_count, to share out the failure probability";
-    return "cannot meet the target through the operators above it, at any size";
+    return shortfall_words(shortfall_of(memo, inquiry->query, readout, inquiry->carried, true));
 }
 
 static bool could_be_sketched(Function function) {
@@ -149,29 +101,6 @@ static void explain_states(const Inquiry *inquiry, GroupId reader) {
     text_add(inquiry->text, needs_target ? "only a sketch could stand in, which an exact target "
                                            "rules out (requirements.accuracy)"
                                          : "no mergeable state can stand in for it");
-}
-
-/* What keeps any chain from serving this range, whatever it holds; or NULL. */
-static const char *chain_obstacle(const Inquiry *inquiry, Place scanned) {
-    const Context *context = context_of(&inquiry->model->contexts, scanned.context);
-    const Schedule *schedule = &inquiry->query->schedule;
-    if (scanned.window.latest_only)
-        return "an instant selector must see stale markers, which no window chain records";
-    if (!facts_are_ingesting(&inquiry->memo->workload->facts))
-        return "nothing can be built at ingestion, as the data is not arriving (arrival)";
-    if (schedule->unpredictable)
-        return "nothing can be built in advance, as the query is not predictable (predictability)";
-    if (context->notice_ms < place_reach_ms(&inquiry->model->contexts, scanned))
-        return context->notice_ms == schedule_notice_ms(schedule)
-                   ? "the query is known too late to build what it reads (known_at)"
-                   : "no kept window can serve an @ modifier";
-    if (context->newest_ms + scanned.window.newest_ms < 0)
-        return "no kept window can serve a negative offset";
-    if (context->grid_ms) return NULL;
-    return context->oldest_ms > context->span_ms
-               ? "no window can be aligned with a subquery that names no step"
-               : "no window can be aligned with a schedule whose phase is unknown (use "
-                 "fixed_interval_at)";
 }
 
 static void add_quoted_group(const Inquiry *inquiry, GroupId group) {
@@ -219,10 +148,7 @@ void explain_infeasible(Model *model, uint32_t number, Text *text) {
     text_format(text, " needs raw data, but %s, and ",
                 objection == PRUNED_EXCLUDED ? "excluded_candidates rules out its scan"
                                              : "raw_data_retained is false");
-    const char *obstacle = group_operation(memo, group)->flags & FLAG_ALL_ROWS
-                               ? "no window chain can stand in for a whole table: that takes a "
-                                 "range such as ts > now() - INTERVAL '1 hour'"
-                               : chain_obstacle(&inquiry, place);
+    const char *obstacle = chain_obstacle(model, inquiry.query, group, place);
     if (obstacle)
         text_add(text, obstacle);
     else

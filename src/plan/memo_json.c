@@ -53,13 +53,14 @@ static void begin_candidate(Writer *writer, CandidateId candidate) {
     json_end_array(writer->json);
 }
 
-static void put_candidate(Writer *writer, CandidateId candidate) {
+/* `alternatives` is per candidate, and NULL before Stage 2. */
+static void put_candidate(Writer *writer, CandidateId candidate,
+                          const AlternativeSet *alternatives) {
     begin_candidate(writer, candidate);
-    if (writer->view->physical) {
+    if (alternatives) {
         json_begin_array(writer->json, "alternatives");
         for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {
-            if (!(writer->view->physical->usable[candidate.index] & ALTERNATIVE_BIT(alternative)))
-                continue;
+            if (!(alternatives[candidate.index] & ALTERNATIVE_BIT(alternative))) continue;
             json_begin_object(writer->json, NULL);
             put_alternative(writer, alternative);
             json_end_object(writer->json);
@@ -94,8 +95,10 @@ static void put_group(Writer *writer, GroupId group) {
         json_put_known_integer(json, NULL, writer->numbers.items[i]);
     json_end_array(json);
     json_begin_array(json, "candidates");
+    const PhysicalTable *physical = writer->view->physical;
     FOR_EACH_CANDIDATE (candidate, memo, group)
-        if (view_shows(writer->view, candidate)) put_candidate(writer, candidate);
+        if (view_shows(writer->view, candidate))
+            put_candidate(writer, candidate, physical ? physical->usable : NULL);
     json_end_array(json);
     json_end_object(json);
 }
@@ -223,11 +226,10 @@ static void put_queries(Writer *writer) {
     json_end_array(writer->json);
 }
 
-void memo_write_json(const MemoView *view, bool indented, Text *text) {
+void memo_put_json(JsonWriter json, const MemoView *view) {
     const Memo *memo = view->memo;
-    Writer writer = {.view = view, .memo = memo, .json = json_writer_open(text, indented)};
+    Writer writer = {.view = view, .memo = memo, .json = json};
     if (view->has_edges) writer.finder = cause_finder_open(memo);
-    JsonWriter json = writer.json;
     json_begin_object(json, NULL);
     json_put_string(json, "format", "sketchplan-memo/1");
     json_put_string(json, "id", memo->workload->id);
@@ -245,9 +247,25 @@ void memo_write_json(const MemoView *view, bool indented, Text *text) {
         json_end_array(json);
     }
     json_end_object(json);
-    json_writer_close(json);
-    if (!indented) text_add_char(text, '\n');
     text_free(&writer.scratch);
     VECTOR_FREE(&writer.numbers);
     cause_finder_close(&writer.finder);
+}
+
+void memo_write_json(const MemoView *view, bool indented, Text *text) {
+    JsonWriter json = json_writer_open(text, indented);
+    memo_put_json(json, view);
+    json_writer_close(json);
+    if (!indented) text_add_char(text, '\n');
+}
+
+void memo_put_choice(JsonWriter json, const char *key, const Memo *memo,
+                     const AlternativeSet *taken) {
+    Writer writer = {.memo = memo, .json = json};
+    json_begin_array(json, key);
+    FOR_EACH_ID (GroupId, group, memo->groups.count)
+        FOR_EACH_CANDIDATE (candidate, memo, group)
+            if (taken[candidate.index]) put_candidate(&writer, candidate, taken);
+    json_end_array(json);
+    text_free(&writer.scratch);
 }

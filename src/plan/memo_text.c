@@ -9,6 +9,9 @@
 
 #include <math.h>
 
+static const char *const alternative_names[ALTERNATIVE_COUNT] = {
+    "query", "query+shared", "query+kept", "ingestion", "ingestion+kept"};
+
 static void add_group_name(Text *text, GroupId group) {
     text_format(text, " g%u", group.index + 1);
 }
@@ -54,15 +57,13 @@ static void add_causes(const Memo *memo, CauseFinder *finder, CandidateId candid
 }
 
 static void add_fate(const MemoView *view, CauseFinder *finder, CandidateId candidate, Text *text) {
-    static const char *const names[ALTERNATIVE_COUNT] = {"query", "query+shared", "query+kept",
-                                                         "ingestion", "ingestion+kept"};
     if (!candidate_is_alive(view->memo, candidate)) add_causes(view->memo, finder, candidate, text);
     for (Alternative alternative = 0; view->physical && alternative < ALTERNATIVE_COUNT;
          alternative++) {
         PruneReason reason = physical_prune_reason(view->physical, candidate, alternative);
         if (!reason && !(view->physical->usable[candidate.index] & ALTERNATIVE_BIT(alternative)))
             continue;
-        text_format(text, "%s%s", text->length ? ", " : "", names[alternative]);
+        text_format(text, "%s%s", text->length ? ", " : "", alternative_names[alternative]);
         if (reason) text_format(text, " pruned: %s", prune_reason_name(reason));
     }
 }
@@ -171,6 +172,24 @@ void memo_write_text(const MemoView *view, Text *text) {
     write_queries(view, &numbers, text);
     cause_finder_close(&finder);
     VECTOR_FREE(&numbers);
+}
+
+void memo_write_choice(const Memo *memo, const AlternativeSet *taken, Text *text) {
+    FOR_EACH_ID (GroupId, group, memo->groups.count) {
+        FOR_EACH_CANDIDATE (candidate, memo, group) {
+            if (!taken[candidate.index]) continue;
+            text_format(text, "g%u: ", group.index + 1);
+            add_candidate(memo, candidate, text);
+            add_variant(memo, candidate, text);
+            const char *separator = "; ";
+            for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {
+                if (!(taken[candidate.index] & ALTERNATIVE_BIT(alternative))) continue;
+                text_format(text, "%s%s", separator, alternative_names[alternative]);
+                separator = ", ";
+            }
+            text_add_char(text, '\n');
+        }
+    }
 }
 
 /* An arrow for each group that some standing candidate reads; dashed where a rule added it. */

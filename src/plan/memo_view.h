@@ -1,6 +1,7 @@
-/* The memo as it stands after a stage, for --run-until. */
+/* The memo as it stands after a stage, for --run-until and explain --memo. */
 #pragma once
 
+#include "base/json_writer.h"
 #include "physical/physical.h"
 
 typedef struct {
@@ -12,8 +13,14 @@ typedef struct {
 } MemoView;
 
 void memo_write_json(const MemoView *view, bool indented, Text *text);
+void memo_put_json(JsonWriter json, const MemoView *view); /* inside a larger document */
 void memo_write_text(const MemoView *view, Text *text);
 void memo_write_dot(const MemoView *view, Text *text);
+
+/* The candidates that a plan took, by group. `taken` holds each candidate's alternatives. */
+void memo_put_choice(JsonWriter json, const char *key, const Memo *memo,
+                     const AlternativeSet *taken);
+void memo_write_choice(const Memo *memo, const AlternativeSet *taken, Text *text);
 
 /* Whether a candidate is still standing at this stage. */
 static inline bool view_shows(const MemoView *view, CandidateId candidate) {
