@@ -12,6 +12,11 @@ static const SourceFacts *facts_of_label(const Memo *memo, GroupId group, TermId
                : NULL;
 }
 
+static double series_bound(const SourceFacts *facts) {
+    return facts->series_count > 0 && !facts->series_count_is_partial ? facts->series_count
+                                                                      : INFINITY;
+}
+
 static bool has_label(const LabelFacts *set, const char *name) {
     for (uint32_t i = 0; i < set->label_count; i++)
         if (strcmp(set->labels[i], name) == 0) return true;
@@ -78,7 +83,7 @@ double relation_group_bound(const Memo *memo, GroupId input, TermId keys) {
     for (uint32_t i = 0; i < term_count(&memo->ir, keys); i++) {
         TermId key = term_child(&memo->ir, keys, i);
         const SourceFacts *facts = facts_of_label(memo, input, key);
-        if (!facts || !facts->series_count || holds_times(memo, input, key)) return bound;
+        if (!facts || isinf(series_bound(facts)) || holds_times(memo, input, key)) return bound;
         if (i + 1 == term_count(&memo->ir, keys)) bound = fmin(bound, facts->series_count);
     }
     return bound;
@@ -160,8 +165,7 @@ double derive_value_bound(const Memo *memo, GroupId group) {
     if (group_is_relational(memo, group)) return relation_bound(memo, group, expression);
     if (operation->kind == OPERATOR_SCAN) {
         SourceId source = memo->groups.source[group.index];
-        double stated = memo->sources.items[source.index].facts.stated.series_count;
-        return stated > 0 ? stated : INFINITY;
+        return series_bound(&memo->sources.items[source.index].facts.stated);
     }
     /* Each step of a subquery can bring other series, where values decide which exist. */
     if (operation->kind == OPERATOR_SUBQUERY &&

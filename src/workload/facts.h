@@ -43,6 +43,7 @@ typedef struct {
     const char *name;
     SourceType type;
     double series_count;
+    bool series_count_is_partial; /* of some targets only: good for costs, but no bound */
     int64_t sample_interval_ms;
     double rows_held;
     double max_distinct_per_evaluation;

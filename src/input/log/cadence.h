@@ -1,0 +1,35 @@
+/* A schedule from the moments at which a query was evaluated. The memory is bounded, and the
+ * result does not depend on the order in which the moments come. */
+#pragma once
+
+#include "base/vector.h"
+#include "workload/schedule.h"
+
+typedef struct {
+    int64_t time_ms;
+    uint64_t requests;
+} Moment;
+
+/* Zeroed, it has seen nothing. */
+typedef struct {
+    uint64_t requests;
+    int64_t earliest_ms;
+    int64_t lattice_ms;    /* the greatest divisor of the differences between all moments */
+    VECTOR(Moment) latest; /* a few, ascending */
+} Cadence;
+
+void cadence_add(Cadence *cadence, int64_t time_ms);
+
+/* From the first moment to the last. */
+int64_t cadence_length_ms(const Cadence *cadence);
+
+typedef struct {
+    bool is_rule;          /* so it recurs, and a pause is an outage and not idleness */
+    int64_t step_ms;       /* 0 for an instant query */
+    int64_t log_length_ms; /* the time in which it could have been asked */
+} CadenceContext;
+
+/* All but the step, the span and the cohort. */
+Schedule cadence_schedule(const Cadence *cadence, CadenceContext context);
+
+void cadence_free(Cadence *cadence);
