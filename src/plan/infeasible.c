@@ -112,11 +112,11 @@ static void add_quoted_group(const Inquiry *inquiry, GroupId group) {
     text_free(&words);
 }
 
-void explain_infeasible(Model *model, uint32_t number, Text *text) {
+void explain_infeasible(Model *model, uint32_t query, Text *text) {
     const Memo *memo = model->memo;
-    Inquiry inquiry = {model, memo, &memo->workload->queries.items[number], text, ALL_METRICS};
+    Inquiry inquiry = {model, memo, &memo->workload->queries.items[query], text, ALL_METRICS};
     MetricSet carried = ALL_METRICS;
-    GroupId group = memo->roots.items[number], reader = group;
+    GroupId group = memo->roots.items[query], reader = group;
     Place place = place_of_query(&model->contexts, inquiry.query);
     PruneReason objection;
     for (;;) {

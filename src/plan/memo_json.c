@@ -243,7 +243,8 @@ void memo_put_json(JsonWriter json, const MemoView *view) {
     json_end_array(json);
     if (view->verbose) {
         json_begin_array(json, "edges");
-        FOR_EACH_ID (EdgeId, edge, memo->edges.count) put_edges(&writer, edge);
+        if (writer.finder.first_maker)
+            FOR_EACH_ID (EdgeId, edge, memo->edges.count) put_edges(&writer, edge);
         json_end_array(json);
     }
     json_end_object(json);
