@@ -30,6 +30,7 @@ TEST(least_intervals_and_the_factor_widen_the_step) {
     EXPECT_TEXT(REQUESTS(LAST("1h"), "", "'interval': '$__rate_interval',"),
                 "1m 1m every 1m over 1h by 1m");
     EXPECT_TEXT(REQUESTS(LAST("1h"), "", "'intervalFactor': 2,"), "30s 1m every 1m over 1h by 30s");
+    EXPECT_CONTAINS(REQUESTS(LAST("1h"), "'interval': '0s',", "'interval': 'auto',"), "by 15s");
     EXPECT_TEXT(REQUESTS(LAST("1h"), "", "'interval': 'soon',"),
                 "unreadable: \"soon\" is not an interval such as \"5m\"");
 }

@@ -267,10 +267,10 @@ void expansion_rejoin(Expansion *expansion, Expansion *beside) {
 bool expand_interval(Expansion *expansion, Slice text, int64_t *milliseconds) {
     Expansion beside = expansion_beside(expansion);
     bool sound = expand(&beside, slice_trim(text, BLANKS "'"));
-    const char *expanded = text_string(&beside.output.text);
-    sound =
-        sound && (timing_parse_interval(slice_of(expanded), milliseconds) ||
-                  fail(&beside.error, "\"%.100s\" is not an interval such as \"5m\"", expanded));
+    Slice expanded = slice_of(text_string(&beside.output.text));
+    bool is_open = slice_is(expanded, "auto") || !slice_length(slice_trim(expanded, "0ms"));
+    if (sound && !is_open && !timing_parse_interval(expanded, milliseconds))
+        sound = fail(&beside.error, "\"%.100s\" is not an interval such as \"5m\"", expanded.start);
     expansion_rejoin(expansion, &beside);
     return sound;
 }

@@ -26,7 +26,8 @@ typedef struct {
 /* Adds to the output, which the caller frees. */
 bool expand(Expansion *expansion, Slice text);
 
-/* Expands a text apart from the output, and reads it as an interval. */
+/* Expands a text apart from the output, and reads it as an interval. One that comes out empty, zero
+ * or "auto" leaves the result as it is. */
 bool expand_interval(Expansion *expansion, Slice text, int64_t *milliseconds);
 
 /* An expansion of its own for a setting, with the same variables and timing. */

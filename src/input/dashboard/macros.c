@@ -129,7 +129,7 @@ static bool write_setting(Expansion *expansion, const Call *call, const char *ke
 }
 
 static bool write_placeholder(Expansion *expansion, const Call *call, char letter) {
-    int64_t interval_ms;
+    int64_t interval_ms = expansion->timing.interval_ms;
     switch (letter) {
     case 'f':
     case 't': built_in_write_timestamp(expansion, letter == 't' ? MOMENT_TO : MOMENT_FROM); break;

@@ -67,11 +67,9 @@ static bool override_range(const Value *options, Expansion *expansion) {
     return sound;
 }
 
-/* Leaves the result as it is where there is no limit. */
 static bool read_least_interval(const Value *holder, Expansion *expansion, int64_t *result) {
-    Slice text = slice_trim(slice_of(scalar_or(value_get(holder, "interval"), "")), BLANKS);
-    if (!slice_length(text) || slice_is(text, "auto") || slice_is(text, "0")) return true;
-    return expand_interval(expansion, text, result);
+    return expand_interval(expansion, slice_of(scalar_or(value_get(holder, "interval"), "")),
+                           result);
 }
 
 static bool is_true(const Value *model, const char *key) {

@@ -93,7 +93,7 @@ static void select_saved(Variable *variable, const Value *definition, StringVect
 static void read_selection(Variable *variable, const Value *definition, const char *list,
                            Arena *arena) {
     StringVector choices = read_choices(definition, list, arena);
-    if (!variable->is_given) select_saved(variable, definition, choices);
+    if (!variable->values.count && !variable->is_all) select_saved(variable, definition, choices);
     if (!variable->values.count) {
         variable->is_all |= is_set(definition, "includeAll");
         uint32_t taken = variable->is_all ? choices.count : MIN(choices.count, 1);
