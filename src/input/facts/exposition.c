@@ -93,7 +93,10 @@ bool exposition_read(Scraped *scraped, const Source *source, Error *error) {
         text_clear(&copy);
         text_add_bytes(&copy, line.bytes, line.length);
         const char *start = text_string(&copy), *at = past_blanks(start);
-        if (take(&at, '#'))
+        /* A first comment would otherwise swallow the whole file. */
+        if (strchr(at, '\r') && *past_blanks(strchr(at, '\r')) && line.length == source->length)
+            sound = fail_at(error, line.start, "lines end in CR alone; save the file with LF");
+        else if (take(&at, '#'))
             read_comment(scraped, at);
         else if (!read_sample(scraped, &at, &previous_series))
             sound = fail_at(error, position_after(line.start, start, (size_t)(at - start)),

@@ -70,8 +70,9 @@ static int64_t usual_gap_ms(const Cadence *cadence, bool is_rule) {
     /* Where every gap is a multiple of the median, the longer ones are missed turns. */
     bool is_regular = near >= 2 && (3 * near >= 2 * count || cadence->lattice_ms == median);
     if (!is_regular && !is_rule) return 0;
-    return farthest > 0 ? roundest_near(sum / near, 2 * farthest / near + 0.01 * (double)median)
-                        : median;
+    /* A client that drifts can repeat an odd gap by chance, but not often. */
+    if (farthest == 0 && (is_rule || near >= 4 || median % 1000 == 0)) return median;
+    return roundest_near(sum / near, 2 * farthest / near + 0.01 * (double)median);
 }
 
 static double requests_per_moment(const Cadence *cadence) {
@@ -102,21 +103,23 @@ static bool fit_interval(const Cadence *cadence, CadenceContext context, Schedul
     return true;
 }
 
-Schedule cadence_schedule(const Cadence *cadence, CadenceContext context) {
+void cadence_infer(const Cadence *cadence, CadenceContext context, Schedule *schedule) {
     double requests = (double)cadence->requests;
-    if (cadence->latest.count == 1)
-        return (Schedule){
-            .kind = SCHEDULE_ONCE, .requests = requests, .unpredictable = !context.is_rule};
+    if (cadence->latest.count == 1) {
+        schedule->kind = SCHEDULE_ONCE;
+        schedule->requests = requests;
+        schedule->unpredictable = !context.is_rule;
+        return;
+    }
     int64_t grid = greatest_common_divisor(cadence->earliest_ms, cadence->lattice_ms);
-    Schedule schedule = {.aligns_steps = context.step_ms && grid % context.step_ms == 0};
-    if (fit_interval(cadence, context, &schedule)) return schedule;
+    schedule->aligns_steps = schedule->step_ms && grid % schedule->step_ms == 0;
+    if (fit_interval(cadence, context, schedule)) return;
 
     /* There is one gap fewer than there are moments. */
     double moments = requests / requests_per_moment(cadence);
     double length_ms = (double)cadence_length_ms(cadence) * moments / (moments - 1);
-    schedule.kind = SCHEDULE_RATE;
-    schedule.requests = 1000 * requests / fmax(length_ms, (double)context.log_length_ms);
-    return schedule;
+    schedule->kind = SCHEDULE_RATE;
+    schedule->requests = 1000 * requests / fmax(length_ms, (double)context.log_length_ms);
 }
 
 void cadence_free(Cadence *cadence) { VECTOR_FREE(&cadence->latest); }

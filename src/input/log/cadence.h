@@ -25,11 +25,10 @@ int64_t cadence_length_ms(const Cadence *cadence);
 
 typedef struct {
     bool is_rule;          /* so it recurs, and a pause is an outage and not idleness */
-    int64_t step_ms;       /* 0 for an instant query */
     int64_t log_length_ms; /* the time in which it could have been asked */
 } CadenceContext;
 
-/* All but the step, the span and the cohort. */
-Schedule cadence_schedule(const Cadence *cadence, CadenceContext context);
+/* Completes a schedule that has its step, its span and its cohort. */
+void cadence_infer(const Cadence *cadence, CadenceContext context, Schedule *schedule);
 
 void cadence_free(Cadence *cadence);

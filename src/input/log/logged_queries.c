@@ -8,22 +8,35 @@
 
 enum { LONGEST_STEM_BYTES = 60 };
 
-static bool is_in_name(char byte) {
-    return isalnum((unsigned char)byte) || byte == '_' || byte == ':';
+static size_t name_length(const char *text) {
+    size_t length = 0;
+    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == ':')
+        length++;
+    return length;
 }
 
-/* The longest name outside matchers that is not called, which is nearly always a metric. */
+static bool starts_label_list(const char *text) {
+    const char *const keywords[] = {"by", "without", "on", "ignoring", "group_left", "group_right"};
+    size_t length = name_length(text);
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (length == strlen(keywords[i]) && strncasecmp(text, keywords[i], length) == 0)
+            return true;
+    return false;
+}
+
+/* The longest name that is no label and is not called, which is nearly always a metric. */
 static void add_stem(Text *id, const char *text) {
     const char *stem = "query";
     size_t longest = 0;
     while (*text) {
-        size_t length = 0;
-        while (is_in_name(text[length])) length++;
-        bool is_called = text[length + strspn(text + length, " ")] == '(';
+        size_t length = name_length(text);
+        const char *next = text + length + (length ? strspn(text + length, " ") : 0);
+        bool is_called = *next == '(' || starts_label_list(next);
         if (length > longest && !is_called && !isdigit((unsigned char)*text)) {
             stem = text;
             longest = length;
         }
+        if (*next == '(' && starts_label_list(text)) length = strcspn(text, ")");
         text += *text == '{' ? strcspn(text, "}") : MAX(length, 1);
     }
     text_add_bytes(id, stem, longest ? MIN(longest, LONGEST_STEM_BYTES) : strlen(stem));
@@ -33,12 +46,15 @@ static void add_stem(Text *id, const char *text) {
 static const char *id_of(const LoggedRequest *request, Arena *arena) {
     Text id = {0};
     text_add(&id, "log/");
-    if (request->group_name) text_format(&id, "%s/", request->group_name);
-    add_stem(&id, request->text);
+    if (request->group_name) {
+        text_add_one_line(&id, request->group_name);
+        text_add_char(&id, '/');
+    }
+    add_stem(&id, request->query.text);
     text_format(&id, "-%010" PRIx64, request->identity.low >> 24);
-    if (request->step_ms) {
+    if (request->query.schedule.span_ms) {
         text_add_char(&id, '-');
-        text_add_duration(&id, request->longest_span_ms);
+        text_add_duration(&id, request->query.schedule.span_ms);
     }
     const char *copy = arena_string(arena, text_string(&id));
     text_free(&id);
@@ -57,47 +73,30 @@ static int64_t log_length_ms(const QueryLogs *logs) {
     return of_rules ? of_rules : of_others;
 }
 
-static Query query_of(const LoggedRequest *request, int64_t length_ms, Arena *arena) {
-    CadenceContext context = {request->group_name != NULL, request->step_ms, length_ms};
-    Schedule schedule = cadence_schedule(&request->cadence, context);
-    schedule.step_ms = request->step_ms;
-    schedule.span_ms = request->longest_span_ms;
-    if (request->group_name)
-        schedule.cohort = arena_format(arena, "%s;%s", request->group_file, request->group_name);
-    return (Query){.id = id_of(request, arena),
-                   .text = request->text,
-                   .spelling = request->spelling,
-                   .origin = request->origin,
-                   .schedule = schedule};
-}
-
-static void skip_known_rules(Workload *workload, const QueryLogs *logs, Query *logged) {
-    KnownRules rules;
-    known_rules_init(&rules, workload);
-    for (uint32_t i = 0; i < logs->requests.count; i++) {
-        const char *group_name = logs->requests.items[i].group_name;
-        const Query *rule =
-            group_name ? known_rules_find(&rules, logged[i].text, group_name) : NULL;
-        if (!rule) continue;
-        logged[i].status = QUERY_SKIPPED;
-        logged[i].name = rule->name;
-        logged[i].reason = arena_format(&workload->arena,
-                                        "these are runs of the rule %s, which is read from %s:%u",
-                                        rule->name, rule->origin.file, rule->origin.line);
-    }
-    known_rules_free(&rules);
+static void skip_if_known(KnownRules *rules, LoggedRequest *request, Arena *arena) {
+    Query *query = &request->query;
+    const Query *rule = known_rules_find(rules, query->text, request->group_name);
+    if (!rule) return;
+    query->status = QUERY_SKIPPED;
+    query->name = rule->name;
+    query->reason = arena_format(arena, "these are runs of the rule %s, which is read from %s:%u",
+                                 rule->name, rule->origin.file, rule->origin.line);
 }
 
 void query_logs_finish(WorkloadReader *reader, QueryLogs **logs) {
     if (!*logs) return;
     Workload *workload = reader->workload;
-    uint32_t count = (*logs)->requests.count;
     int64_t length_ms = log_length_ms(*logs);
-    Query *logged = ALLOCATE(Query, count);
-    for (uint32_t i = 0; i < count; i++)
-        logged[i] = query_of(&(*logs)->requests.items[i], length_ms, &workload->arena);
-    skip_known_rules(workload, *logs, logged);
-    for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&workload->queries, logged[i]);
-    free(logged);
+    KnownRules rules;
+    known_rules_init(&rules, workload);
+    for (uint32_t i = 0; i < (*logs)->requests.count; i++) {
+        LoggedRequest *request = &(*logs)->requests.items[i];
+        CadenceContext context = {request->group_name != NULL, length_ms};
+        cadence_infer(&request->cadence, context, &request->query.schedule);
+        request->query.id = id_of(request, &workload->arena);
+        if (request->group_name) skip_if_known(&rules, request, &workload->arena);
+        VECTOR_PUSH(&workload->queries, request->query);
+    }
+    known_rules_free(&rules);
     query_logs_free(logs);
 }

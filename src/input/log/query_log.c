@@ -77,7 +77,7 @@ static void take_block(LogFile *file, const char *at, size_t length) {
 }
 
 static bool take_descriptor(LogFile *file, int descriptor, Error *error) {
-    char block[BLOCK_BYTES];
+    char block[BLOCK_BYTES] = {0};
     for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof block)));) {
         if (count < 0) return fail(error, "%s: cannot be read: %m", file->place.file);
         take_block(file, block, (size_t)count);

@@ -1,49 +1,47 @@
 #include "input/log/tally.h"
 
+#include "input/entry.h"
 #include "input/json.h"
 
 /* Prometheus refuses more. */
 enum { MOST_STEPS = 11000 };
 
 /* NULL unless it is a sound string. An absent one is empty. */
-static const char *decode(Written written, Arena *arena) {
-    if (!written.length) return "";
-    Source source = {.bytes = written.bytes, .length = written.length};
+static const Value *decode(Written written, Position position, Arena *arena) {
+    if (!written.length) written = (Written){"\"\"", 2};
+    Source source = {.bytes = written.bytes, .length = written.length, .start = position};
     const Value *value;
     Error ignored;
     bool sound = json_parse(&source, (JsonOptions){0}, arena, &value, &ignored) && !value->flaw;
-    return sound ? value->text : NULL;
+    return sound ? value : NULL;
 }
 
 static Hash hash_written(Written written) { return hash_bytes(written.bytes, written.length); }
 
 /* The first request with the line's strings and step, or NO_INDEX if a string is bad. Versions of
  * Prometheus escape different characters, so two spellings may lead to one request. */
-static uint32_t intern_request(QueryLogs *logs, const LogLine *line, const char *bytes,
-                               Position place, Arena *arena) {
+static uint32_t intern_request(QueryLogs *logs, const LogLine *line, Position query_position,
+                               Arena *arena) {
     arena_reset(&logs->scratch);
-    const char *text = decode(line->query, &logs->scratch);
-    const char *file = decode(line->group_file, &logs->scratch);
-    const char *name = decode(line->group_name, &logs->scratch);
-    if (!text || !file || !name) return NO_INDEX;
-    Hash group = hash_combine(hash_string(file), hash_string(name));
-    Hash asker = hash_combine(hash_string(text), group);
+    const Value *query = decode(line->query, query_position, &logs->scratch);
+    const Value *file = decode(line->group_file, query_position, &logs->scratch);
+    const Value *name = decode(line->group_name, query_position, &logs->scratch);
+    if (!query || !file || !name) return NO_INDEX;
+    Hash group = hash_combine(hash_string(file->text), hash_string(name->text));
+    Hash asker = hash_combine(hash_string(query->text), group);
     Hash identity = HASH_WORDS(HASH_PARTS(asker), line->step_ms);
     uint32_t index = map_intern(&logs->by_identity, identity, logs->requests.count);
     if (index < logs->requests.count) return index;
 
-    const char *spelling = line->query.bytes + 1;
-    size_t spelled = line->query.length - 2;
-    LoggedRequest request = {
-        .text = arena_string(arena, text),
-        .spelling = spelled == strlen(text) ? NULL : arena_copy(arena, spelling, spelled),
-        .group_file = *name ? arena_string(arena, file) : NULL,
-        .group_name = *name ? arena_string(arena, name) : NULL,
-        .identity = identity,
-        .origin = position_after(place, bytes, (size_t)(spelling - bytes)),
-        .step_ms = line->step_ms,
-        .first_span_ms = line->end_ms - line->start_ms,
-        .next_span = NO_INDEX};
+    LoggedRequest request = {.identity = identity,
+                             .first_span_ms = line->end_ms - line->start_ms,
+                             .next_span = NO_INDEX};
+    query_take_text(&request.query, query, arena);
+    request.query.schedule.step_ms = line->step_ms;
+    if (*name->text) {
+        request.group_name = arena_string(arena, name->text);
+        request.query.schedule.cohort = arena_format(arena, "%s;%s", file->text, name->text);
+    }
     VECTOR_PUSH(&logs->requests, request);
     return index;
 }
@@ -51,7 +49,7 @@ static uint32_t intern_request(QueryLogs *logs, const LogLine *line, const char 
 /* Rounding to the step moves both ends of a span, and "today so far" grows with every request. */
 static bool has_about_this_span(const LoggedRequest *request, int64_t span_ms) {
     return llabs(span_ms - request->first_span_ms) <=
-           MAX(2 * request->step_ms, request->first_span_ms / 8);
+           MAX(2 * request->query.schedule.step_ms, request->first_span_ms / 8);
 }
 
 static LoggedRequest *request_with_span(QueryLogs *logs, uint32_t index, int64_t span_ms,
@@ -60,8 +58,8 @@ static LoggedRequest *request_with_span(QueryLogs *logs, uint32_t index, int64_t
         LoggedRequest other = logs->requests.items[index];
         if (other.next_span == NO_INDEX) {
             logs->requests.items[index].next_span = logs->requests.count;
-            other.origin = (Position){place.file, place.line, other.origin.column};
-            other.first_span_ms = other.longest_span_ms = span_ms;
+            other.query.origin = (Position){place.file, place.line, other.query.origin.column};
+            other.first_span_ms = other.query.schedule.span_ms = span_ms;
             other.cadence = (Cadence){0};
             VECTOR_PUSH(&logs->requests, other);
         }
@@ -92,12 +90,13 @@ const char *tally_line(QueryLogs *logs, const char *bytes, size_t length, Positi
     Hash spelling = HASH_WORDS(HASH_PARTS(query), HASH_PARTS(file), HASH_PARTS(name), line.step_ms);
     uint32_t index = map_find(&logs->by_spelling, spelling);
     if (index == NO_INDEX) {
-        index = intern_request(logs, &line, bytes, place, arena);
+        Position position = position_after(place, bytes, (size_t)(line.query.bytes - bytes));
+        index = intern_request(logs, &line, position, arena);
         if (index == NO_INDEX) return "a string has a bad escape, a NUL or invalid UTF-8";
         map_intern(&logs->by_spelling, spelling, index);
     }
     LoggedRequest *request = request_with_span(logs, index, span_ms, place);
-    request->longest_span_ms = MAX(request->longest_span_ms, span_ms);
+    request->query.schedule.span_ms = MAX(request->query.schedule.span_ms, span_ms);
     cadence_add(&request->cadence, line.end_ms);
     return NULL;
 }

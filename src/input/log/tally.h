@@ -1,19 +1,16 @@
 /* The distinct requests of query logs, each with its cadence. */
 #pragma once
 
-#include "base/arena.h"
-#include "base/error.h"
-#include "base/map.h"
 #include "input/log/cadence.h"
 #include "input/log/log_line.h"
+#include "workload/workload.h"
 
 /* One text, from one rule group or from the API, with one step and about one span. */
 typedef struct {
-    const char *text, *spelling;
-    const char *group_file, *group_name; /* the name is NULL unless a rule asked */
-    Hash identity;                       /* of all but the span */
-    Position origin;
-    int64_t step_ms, first_span_ms, longest_span_ms;
+    Query query;            /* so far its text, its cohort, its step and its longest span */
+    const char *group_name; /* NULL unless a rule asked */
+    Hash identity;          /* of all but the span */
+    int64_t first_span_ms;
     uint32_t next_span; /* the request that differs only in its span, or NO_INDEX */
     Cadence cadence;
 } LoggedRequest;
