@@ -44,11 +44,12 @@ bool query_log_is(const char *start, size_t length) {
 static void take_line(LogFile *file, const char *at, const char *end) {
     bool is_too_long = end - at > LONGEST_LINE_BYTES;
     at = past_padding(at, end);
-    while (end > at && isspace((unsigned char)end[-1])) end--;
+    const char *first = at;
+    while (first < end && isspace((unsigned char)*first)) first++;
     const char *fault =
-        is_too_long ? "it is longer than 8 MiB"
-        : at < end  ? tally_line(file->logs, at, (size_t)(end - at), file->place, file->arena)
-                    : NULL;
+        is_too_long   ? "it is longer than 8 MiB"
+        : first < end ? tally_line(file->logs, at, (size_t)(end - at), file->place, file->arena)
+                      : NULL;
     if (fault && file->bad_lines++ < SHOWN_BAD_LINES)
         text_format(&file->first_faults, "\n  %s:%u: %s", file->place.file, file->place.line,
                     fault);
@@ -77,7 +78,7 @@ static void take_block(LogFile *file, const char *at, size_t length) {
 }
 
 static bool take_descriptor(LogFile *file, int descriptor, Error *error) {
-    char block[BLOCK_BYTES] = {0};
+    char block[BLOCK_BYTES];
     for (ssize_t count; (count = TEMP_FAILURE_RETRY(read(descriptor, block, sizeof block)));) {
         if (count < 0) return fail(error, "%s: cannot be read: %m", file->place.file);
         take_block(file, block, (size_t)count);
