@@ -10,16 +10,21 @@ static RuleOptions rule_options(const PlanOptions *options) {
                          .offers_everything = options->last_stage < STAGE_SELECT};
 }
 
+/* Frees the cause. */
+static void mark_infeasible(Workload *workload, uint32_t number, Text *cause) {
+    Query *query = &workload->queries.items[number];
+    give_up_on(workload, query, QUERY_INFEASIBLE, query->origin, text_string(cause));
+    text_free(cause);
+}
+
 static void report_infeasible_queries(Planning *planning) {
     for (uint32_t i = 0; i < planning->memo.roots.count; i++) {
         if (!HAS_ID(planning->memo.roots.items[i]) ||
             planning->model.result_of_query.items[i] != NO_INDEX)
             continue;
-        Query *query = &planning->workload->queries.items[i];
         Text cause = {0};
         explain_infeasible(&planning->model, i, &cause);
-        give_up_on(planning->workload, query, QUERY_INFEASIBLE, query->origin, text_string(&cause));
-        text_free(&cause);
+        mark_infeasible(planning->workload, i, &cause);
     }
 }
 
@@ -40,6 +45,7 @@ static void run_stage(Planning *planning, Stage stage) {
                                             &planning->workload->deployment));
         model_build(&planning->model, memo, &planning->physical, &planning->costs);
         report_infeasible_queries(planning);
+        planning->clock = work_until(options->search.time_limit_seconds);
         planning->search = search_begin(&planning->model.graph, &options->search);
     }
 }
@@ -58,12 +64,57 @@ Planning *planning_begin(Workload *workload, const PlanOptions *options) {
 
 Search *planning_search(Planning *planning) { return planning->search; }
 
+static bool breaks_a_latency_limit(Plan *plan) {
+    for (uint32_t query = 0; query < plan->node_of_query.count; query++) {
+        if (isinf(latency_limit_ms(plan->memo, query))) continue;
+        plan_measure_latency(plan);
+        return plan_first_late_query(plan) != NO_INDEX;
+    }
+    return false;
+}
+
+static void report_refused_queries(Planning *planning, const Request *requests) {
+    Model *model = &planning->model;
+    for (uint32_t i = 0; i < model->result_of_query.count; i++) {
+        if (model->result_of_query.items[i] == NO_INDEX) continue;
+        const Request *request = requests++;
+        if (!request->is_refused) continue;
+        Text cause = {0};
+        explain_refusal(request, &cause);
+        mark_infeasible(planning->workload, i, &cause);
+        model->result_of_query.items[i] = NO_INDEX;
+    }
+    model_list_required(model);
+}
+
+static void plan_within_latency_limits(Planning *planning, Selection *selection) {
+    Model *model = &planning->model;
+    const SearchOptions *options = &planning->options.search;
+    Arena arena = {0};
+    Request *requests = ARENA_NEW(&arena, Request, model->graph.required.count);
+    uint32_t count = 0;
+    for (uint32_t query = 0; query < model->result_of_query.count; query++)
+        if (model->result_of_query.items[query] != NO_INDEX)
+            requests[count++].limit_ms = latency_limit_ms(model->memo, query);
+    latency_enforce(&model->graph, model_delays(model, &arena), requests, options, planning->clock,
+                    selection);
+
+    Plan *plan = &planning->plan;
+    plan_free(plan);
+    *plan = plan_extract_routes(model, selection, requests);
+    plan->optimal = bound_proves(&plan->lower_bound, plan->cost, options->gap);
+    report_refused_queries(planning, requests);
+    for (uint32_t i = 0; i < count; i++) VECTOR_FREE(&requests[i].own_route);
+    arena_free(&arena);
+}
+
 bool planning_finish(Planning *planning, Error *error) {
     if (!planning->search) return true;
     double start = clock_seconds();
     Selection selection = search_finish(planning->search);
     planning->search = NULL;
     planning->plan = plan_extract(&planning->model, &selection);
+    if (breaks_a_latency_limit(&planning->plan)) plan_within_latency_limits(planning, &selection);
     free(selection.way_of_result);
     planning->plan.baseline_cost = plan_baseline_cost(&planning->plan);
     bool valid = plan_validate(&planning->plan, error);

@@ -12,6 +12,7 @@ struct Planning {
     Costs costs;
     Model model;
     Search *search;
+    Work clock; /* the deadline of the search */
     Plan plan;
     PlanningSummary summary; /* its times and the sizes of its MILPs */
 };

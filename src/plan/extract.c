@@ -85,32 +85,76 @@ static void name_lifetimes(Plan *plan) {
     free(readers);
 }
 
+/* Returns the node that has the step's result. */
+static uint32_t take_step(Plan *plan, const Model *model, Step step,
+                          const uint32_t *node_of_result) {
+    Result result = model->results.items[step.result];
+    if (HAS_ID(model->ways.items[step.way].candidate))
+        return add_node(plan, model, result, step.way, node_of_result);
+    const ChoiceGraph *graph = &model->graph;
+    uint32_t node = node_of_result[graph->inputs.items[graph->first_input.items[step.way]]];
+    if (result.kind == RESULT_KEPT_RUNG)
+        plan->nodes.items[node].retention_ms = model_rung_need_ms(model, result);
+    return node;
+}
+
+/* Only the nodes that differ from all before them are added and paid for. Overwrites the entries
+ * of node_of_result that are on the route, and returns the last. */
+static uint32_t add_own_route(Plan *plan, const Model *model, const Steps *route,
+                              uint32_t *node_of_result, Map *node_by_hash) {
+    for (uint32_t i = node_by_hash->count; i < plan->nodes.count; i++)
+        map_intern(node_by_hash, plan->nodes.items[i].hash, i);
+    for (uint32_t i = 0; i < route->count; i++) {
+        Step step = route->items[i];
+        uint32_t fresh = plan->nodes.count, node = take_step(plan, model, step, node_of_result);
+        if (node == fresh) node = map_intern(node_by_hash, plan->nodes.items[fresh].hash, fresh);
+        if (node == fresh)
+            plan->cost += model->graph.cost.items[step.way];
+        else
+            plan->nodes.count = fresh;
+        node_of_result[step.result] = node;
+    }
+    return node_of_result[VECTOR_LAST(route).result];
+}
+
+static void add_own_routes(Plan *plan, const Model *model, const Request *requests,
+                           uint32_t *node_of_result) {
+    Map node_by_hash = {0};
+    for (uint32_t query = 0; query < model->result_of_query.count; query++) {
+        if (model->result_of_query.items[query] == NO_INDEX) continue;
+        const Request *request = requests++;
+        if (request->is_refused) plan->node_of_query.items[query] = NO_INDEX;
+        if (request->own_route.count)
+            plan->node_of_query.items[query] =
+                add_own_route(plan, model, &request->own_route, node_of_result, &node_by_hash);
+    }
+    map_free(&node_by_hash);
+}
+
 Plan plan_extract(Model *model, const Selection *selection) {
+    return plan_extract_routes(model, selection, NULL);
+}
+
+Plan plan_extract_routes(Model *model, const Selection *selection, const Request *requests) {
     Plan plan = {.memo = model->memo,
                  .costs = model->costs,
                  .contexts = &model->contexts,
                  .cost = selection->cost,
                  .lower_bound = selection->lower_bound,
                  .optimal = selection->optimal};
-    const ChoiceGraph *graph = &model->graph;
+    VECTOR_RESERVE(&plan.nodes, model->graph.required.count + 1);
+    CHECK(plan.nodes.items); /* for the static analyzer, which cannot see that inputs come first */
     uint32_t *node_of_result = ALLOCATE(uint32_t, model->results.count);
-    for (uint32_t index = 0; index < model->results.count; index++) {
-        uint32_t way = selection->way_of_result[index];
-        Result result = model->results.items[index];
-        if (way == NO_INDEX || result.kind == RESULT_RAW_RUNG) continue;
-        if (HAS_ID(model->ways.items[way].candidate)) {
-            node_of_result[index] = add_node(&plan, model, result, way, node_of_result);
-            continue;
-        }
-        node_of_result[index] = node_of_result[graph->inputs.items[graph->first_input.items[way]]];
-        if (result.kind == RESULT_KEPT_RUNG)
-            plan.nodes.items[node_of_result[index]].retention_ms =
-                model_rung_need_ms(model, result);
+    for (uint32_t result = 0; result < model->results.count; result++) {
+        uint32_t way = selection->way_of_result[result];
+        if (way != NO_INDEX && model->results.items[result].kind != RESULT_RAW_RUNG)
+            node_of_result[result] = take_step(&plan, model, (Step){result, way}, node_of_result);
     }
     for (uint32_t query = 0; query < model->result_of_query.count; query++) {
         uint32_t result = model->result_of_query.items[query];
         VECTOR_PUSH(&plan.node_of_query, result == NO_INDEX ? NO_INDEX : node_of_result[result]);
     }
+    if (requests) add_own_routes(&plan, model, requests, node_of_result);
     free(node_of_result);
 
     assign_raw_retention(&plan);
@@ -124,4 +168,5 @@ void plan_free(Plan *plan) {
     VECTOR_FREE(&plan->nodes);
     VECTOR_FREE(&plan->node_of_query);
     VECTOR_FREE(&plan->achieved);
+    VECTOR_FREE(&plan->latency_ms);
 }

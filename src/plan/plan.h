@@ -24,26 +24,42 @@ typedef struct {
     VECTOR(PlanNode) nodes;    /* each after its inputs */
     IndexVector node_of_query; /* NO_INDEX where it is not planned */
     VECTOR(Accuracy) achieved; /* per query; set by plan_validate */
+    NumberVector latency_ms;   /* per query, 0 where it is not planned; likewise */
     double cost, lower_bound, baseline_cost;
     bool optimal;
 } Plan;
 
 /* The plan refers to the model's contexts, but needs nothing else of it. */
 Plan plan_extract(Model *model, const Selection *selection);
+
+/* The same after latency_enforce, with its requests. The plan's cost includes their own routes. */
+Plan plan_extract_routes(Model *model, const Selection *selection, const Request *requests);
 void plan_free(Plan *plan);
 
 /* Its run, and all that it keeps. */
 double plan_node_cost(const Plan *plan, const PlanNode *node);
 
-/* Rechecks structure, capabilities, alignment, retention, accuracy and cost from the nodes alone,
- * and records what each query achieves. */
+/* Rechecks structure, capabilities, alignment, retention, accuracy, latency and cost from the
+ * nodes alone, and records what each query achieves. */
 bool plan_validate(Plan *plan, Error *error);
+
+/* Sets latency_ms. */
+void plan_measure_latency(Plan *plan);
+
+/* The first whose latency_ms is above its limit, or NO_INDEX. */
+uint32_t plan_first_late_query(const Plan *plan);
+
+/* With its unit, and rounded up to four digits. */
+void text_add_latency(Text *text, double ms);
 
 /* Every planned query alone, exactly, from raw data. */
 double plan_baseline_cost(const Plan *plan);
 
 /* Says which capability or target leaves a query without a plan. */
 void explain_infeasible(Model *model, uint32_t query, Text *text);
+
+/* Says that a latency limit cannot be met, and what could be. */
+void explain_refusal(const Request *request, Text *text);
 
 void plan_write_json(const Plan *plan, bool indented, Text *text);
 void plan_write_failure(const char *id, const char *reason, Text *text);

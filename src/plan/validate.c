@@ -159,6 +159,14 @@ static bool check_queries(Validator *validator, Error *error) {
     return true;
 }
 
+static bool check_latency(Plan *plan, Error *error) {
+    plan_measure_latency(plan);
+    uint32_t late = plan_first_late_query(plan);
+    return late == NO_INDEX ||
+           fail(error, "internal error: the plan breaks the latency limit of %s",
+                plan->memo->workload->queries.items[late].id);
+}
+
 static bool check_plan(Validator *validator, Error *error) {
     const Plan *plan = validator->plan;
     double total = 0;
@@ -176,6 +184,7 @@ static bool check_plan(Validator *validator, Error *error) {
         if (fault) return fail_node(plan, culprit, fault, error);
     }
     TRY(check_queries(validator, error));
+    TRY(check_latency(validator->plan, error));
     for (uint32_t i = 0; i < plan->nodes.count; i++)
         if (!validator->read[i]) return fail_node(plan, i, "has no reader", error);
     if (!costs_agree(total, plan->cost) || !within_limit(plan->lower_bound, total))

@@ -30,6 +30,9 @@ static void put_planned_query(JsonWriter json, const Plan *plan, uint32_t number
     if (node != NO_INDEX) {
         json_put_string(json, "node", name_of('n', plan->nodes.items[node].hash).text);
         json_put_known_integer(json, "grid_ms", schedule_grid_ms(&query->schedule));
+        json_put_number(json, "latency_ms", plan->latency_ms.items[number]);
+        if (query->max_latency_ms.stated)
+            json_put_number(json, "max_latency_ms", query->max_latency_ms.value);
     }
     if (node != NO_INDEX && memo->enforces_targets) {
         Accuracy achieved = plan->achieved.items[number];

@@ -198,6 +198,14 @@ static void write_guarantee(Page *page, uint32_t number) {
                     target->failure_probability);
 }
 
+static void write_latency(Page *page, uint32_t number) {
+    StatedNumber limit_ms = page->queries[number].max_latency_ms;
+    if (!limit_ms.stated) return;
+    text_add(page->text, "; latency ");
+    text_add_latency(page->text, page->plan->latency_ms.items[number]);
+    text_format(page->text, " (limit %.12g ms)", limit_ms.value);
+}
+
 static void write_query(Page *page, uint32_t number, int id_width) {
     const Query *query = &page->queries[number];
     text_clear(&page->scratch);
@@ -207,6 +215,7 @@ static void write_query(Page *page, uint32_t number, int id_width) {
     text_format(page->text, "\n  %*s  ", id_width, "");
     if (query->status == QUERY_PLANNED) {
         write_guarantee(page, number);
+        write_latency(page, number);
     } else {
         /* Further lines only show the spot, which goes to standard error. */
         text_format(page->text, "%s: ", query_status_name(query->status));

@@ -311,6 +311,13 @@ static uint32_t add_query_result(Model *model, uint32_t number) {
                : NO_INDEX;
 }
 
+void model_list_required(Model *model) {
+    model->graph.required.count = 0;
+    for (uint32_t query = 0; query < model->result_of_query.count; query++)
+        if (model->result_of_query.items[query] != NO_INDEX)
+            VECTOR_PUSH(&model->graph.required, model->result_of_query.items[query]);
+}
+
 void model_build(Model *model, const Memo *memo, const PhysicalTable *physical,
                  const Costs *costs) {
     *model = (Model){.memo = memo,
@@ -337,8 +344,8 @@ void model_build(Model *model, const Memo *memo, const PhysicalTable *physical,
     for (uint32_t query = 0; query < memo->roots.count; query++) {
         uint32_t result = add_query_result(model, query);
         VECTOR_PUSH(&model->result_of_query, result);
-        if (result != NO_INDEX) VECTOR_PUSH(&model->graph.required, result);
     }
+    model_list_required(model);
 }
 
 void model_free(Model *model) {

@@ -11,6 +11,7 @@
 #include "memo/contract.h"
 #include "select/model/contexts.h"
 #include "select/search/graph.h"
+#include "select/search/latency.h"
 
 DEFINE_ID(SiteId);
 
@@ -81,6 +82,33 @@ SiteId model_find_site(const Model *model, GroupId group, Place place, Alternati
 /* The price of a rung's ladder, and the retention that the rung stands for. */
 RetentionPrice model_rung_price(const Model *model, Result rung);
 int64_t model_rung_need_ms(const Model *model, Result rung);
+
+/* The result at the foot of a kept rung's ladder. */
+uint32_t model_kept_result(const Model *model, uint32_t rung);
+
+/* Makes the queries' results the graph's required ones, in order. */
+void model_list_required(Model *model);
+
+/* ---- Latency ---- */
+
+/* Infinite for none. */
+static inline double latency_limit_ms(const Memo *memo, uint32_t query) {
+    StatedNumber limit = memo->workload->queries.items[query].max_latency_ms;
+    return limit.stated ? limit.value : INFINITY;
+}
+
+/* What it adds to one evaluation of a query that reads it: the runs at all steps of that
+ * evaluation, or the compaction of a chain built at ingestion. A refresh adds nothing. */
+Delay delay_of_execution(const Costs *costs, const Contexts *contexts, CandidateId candidate,
+                         SummaryId summary, Place place, Alternative alternative);
+
+/* The way must have a candidate. */
+Delay model_execution_delay(const Model *model, Step step);
+
+/* Whether the result is there before a query asks, so that no query waits for its inputs. */
+bool model_is_prepared(const Model *model, uint32_t result);
+
+Delays model_delays(const Model *model, Arena *arena);
 
 /* ---- The steps of model_build ---- */
 

@@ -4,9 +4,13 @@
  *   y_u_c_i  execution c reads input i from execution u
  *   z_q_v    query q takes its output from v; only executions that meet its target have one
  *   h_u r_s  how long u's results, and source s's raw data, are kept: a share of the longest need
+ *   a_q_v    query q, which has a latency limit, reaches v; f_q_u_c_i: by that edge
+ *   w_q      the longest compaction that it waits for; this and times are shares of its limit
  *
  *   (A) sum over u of y_u_c_i = x_c    (B) y_u_c_i <= x_u    (R) h_u >= need y_u_c_i
  *   (C) sum over v of z_q_v = 1        (D) z_q_v <= x_v          r_s >= need x_v
+ *   (L) sum over v of time_v a_q_v + w_q <= 1, with w_q >= compaction_v a_q_v, a_q_v >= z_q_v,
+ *       and unless c is kept, sum over u of f_q_u_c_i = a_q_c, f_q_u_c_i <= y_u_c_i and <= a_q_u
  *
  * The graph has no cycle, so no row has to forbid one. */
 #include "select/model/model.h"
@@ -15,7 +19,7 @@
 
 /* An execution that can supply a result, and what it must keep to do so. */
 typedef struct {
-    uint32_t way;
+    uint32_t result, way;
     uint32_t rung; /* NO_INDEX if nothing */
 } Supplier;
 
@@ -51,12 +55,6 @@ static Result result_at(const Writer *writer, uint32_t result) {
     return writer->model->results.items[result];
 }
 
-/* The result at the foot of a kept rung's ladder. */
-static uint32_t kept_result(const Writer *writer, uint32_t rung) {
-    return way_input(writer->graph,
-                     writer->graph->first_way.items[rung - result_at(writer, rung).detail], 0);
-}
-
 /* A site's own ladders are met before those of wider sites, so each gets its least need. */
 static void find_suppliers(Writer *writer, uint32_t wanted) {
     const ChoiceGraph *graph = writer->graph;
@@ -68,13 +66,13 @@ static void find_suppliers(Writer *writer, uint32_t wanted) {
         uint32_t result = queue.items[at], rung = NO_INDEX;
         if (result_at(writer, result).kind == RESULT_KEPT_RUNG) {
             rung = result;
-            result = kept_result(writer, rung);
+            result = model_kept_result(writer->model, rung);
         }
         if (writer->seen[result] == writer->stamp) continue;
         writer->seen[result] = writer->stamp;
         FOR_EACH_WAY (way, graph, result) {
             if (is_execution(writer, way))
-                VECTOR_PUSH(&writer->suppliers, (Supplier){way, rung});
+                VECTOR_PUSH(&writer->suppliers, (Supplier){result, way, rung});
             else
                 VECTOR_PUSH(&queue, way_input(graph, way, 0));
         }
@@ -117,12 +115,20 @@ static double bound_cost(const ChoiceGraph *graph, double (*join)(double, double
     return bound;
 }
 
+static bool is_limited(const Model *model, uint32_t query) {
+    return model->result_of_query.items[query] != NO_INDEX &&
+           isfinite(latency_limit_ms(model->memo, query));
+}
+
 /* Solvers' tolerances are absolute, so the objective is scaled until a plan costs thousands. They
  * also grow with the largest cost, so costs that no optimal plan can pay are capped. */
 static void set_scale(Writer *writer) {
     double least = bound_cost(writer->graph, fmax);
     writer->scale = least > 1e-280 ? pow(10, 4 - floor(log10(least))) : 1;
     writer->cost_cap = fmax(2 * bound_cost(writer->graph, add), 1 / writer->scale);
+    /* A latency limit may leave only the dearest ways. */
+    for (uint32_t query = 0; query < writer->model->result_of_query.count; query++)
+        if (is_limited(writer->model, query)) writer->cost_cap = INFINITY;
 }
 
 static void mark_reachable(Writer *writer) {
@@ -156,7 +162,7 @@ static void write_objective(Writer *writer) {
         if (about.kind == RESULT_RAW_RUNG && about.detail == 0)
             write_cost(writer, ladder_cost(writer, result), 'r', about.owner);
         if (about.kind == RESULT_KEPT_RUNG && about.detail == 0)
-            FOR_EACH_WAY (way, graph, kept_result(writer, result))
+            FOR_EACH_WAY (way, graph, model_kept_result(writer->model, result))
                 write_cost(writer, ladder_cost(writer, result), 'h', way);
         FOR_EACH_WAY (way, graph, result)
             if (is_execution(writer, way)) write_cost(writer, graph->cost.items[way], 'x', way);
@@ -209,6 +215,79 @@ static void write_execution(Writer *writer, uint32_t way) {
     }
 }
 
+/* The executions that one query may reach. */
+typedef struct {
+    uint32_t name; /* the query's */
+    Steps steps;
+    Map listed;
+} Reach;
+
+static void list_suppliers(Writer *writer, Reach *reach, uint32_t result) {
+    find_suppliers(writer, result);
+    for (uint32_t i = 0; i < writer->suppliers.count; i++) {
+        Supplier supplier = writer->suppliers.items[i];
+        uint32_t fresh = reach->steps.count;
+        if (map_intern(&reach->listed, map_key(supplier.way, 0, 0, 0), fresh) == fresh)
+            VECTOR_PUSH(&reach->steps, (Step){supplier.result, supplier.way});
+    }
+}
+
+/* The query follows one edge into an input of an execution that it reaches. */
+static void write_follows(Writer *writer, Reach *reach, uint32_t reader, uint32_t position) {
+    list_suppliers(writer, reach, way_input(writer->graph, reader, position));
+    for (uint32_t i = 0; i < writer->suppliers.count; i++) {
+        begin_term(writer);
+        text_format(writer->text, "f_%u_%u_%u_%u", reach->name, writer->suppliers.items[i].way,
+                    reader, position);
+    }
+    text_format(writer->text, " - a_%u_%u = 0\n", reach->name, reader);
+    for (uint32_t i = 0; i < writer->suppliers.count; i++) {
+        uint32_t way = writer->suppliers.items[i].way;
+        char edge[48];
+        snprintf(edge, sizeof edge, "%u_%u_%u", way, reader, position);
+        text_format(writer->text, " f_%u_%s - y_%s <= 0\n f_%u_%s - a_%u_%u <= 0\n", reach->name,
+                    edge, edge, reach->name, edge, reach->name, way);
+    }
+}
+
+/* All times beyond the limit are alike, and large coefficients upset solvers. */
+static double share_of(double ms, double limit_ms) { return ms > 0 ? fmin(ms / limit_ms, 2) : 0; }
+
+static void write_latency(Writer *writer, uint32_t query) {
+    const Model *model = writer->model;
+    double limit_ms = latency_limit_ms(model->memo, query);
+    Reach reach = {.name = query + 1};
+    list_suppliers(writer, &reach, model->result_of_query.items[query]);
+    for (uint32_t at = 0; at < reach.steps.count; at++)
+        text_format(writer->text, " z_%u_%u - a_%u_%u <= 0\n", reach.name,
+                    reach.steps.items[at].way, reach.name, reach.steps.items[at].way);
+    for (uint32_t at = 0; at < reach.steps.count; at++) {
+        Step step = reach.steps.items[at];
+        double wait_ms = model_execution_delay(model, step).wait_ms;
+        if (wait_ms > 0)
+            text_format(writer->text, " w_%u - %.17g a_%u_%u >= 0\n", reach.name,
+                        share_of(wait_ms, limit_ms), reach.name, step.way);
+        if (model_is_prepared(model, step.result)) continue;
+        for (uint32_t i = 0; i < way_input_count(writer->graph, step.way); i++) {
+            uint32_t input = way_input(writer->graph, step.way, i);
+            if (result_at(writer, input).kind != RESULT_RAW_RUNG)
+                write_follows(writer, &reach, step.way, i);
+        }
+    }
+    text_format(writer->text, " latency_%u: w_%u", reach.name, reach.name);
+    for (uint32_t at = 0; at < reach.steps.count; at++) {
+        Step step = reach.steps.items[at];
+        double run_ms = model_execution_delay(model, step).run_ms;
+        if (run_ms == 0) continue;
+        begin_term(writer);
+        text_format(writer->text, "%.17g a_%u_%u", share_of(run_ms, limit_ms), reach.name,
+                    step.way);
+    }
+    text_add(writer->text, " <= 1\n");
+    VECTOR_FREE(&reach.steps);
+    map_free(&reach.listed);
+}
+
 void model_write_textbook(const Model *model, Text *text) {
     const ChoiceGraph *graph = &model->graph;
     uint32_t result_count = choice_graph_result_count(graph);
@@ -229,6 +308,7 @@ void model_write_textbook(const Model *model, Text *text) {
         snprintf(prefix, sizeof prefix, "z_%u_", query + 1);
         if (model->result_of_query.items[query] != NO_INDEX)
             write_reads(&writer, model->result_of_query.items[query], prefix, "", "= 1");
+        if (is_limited(model, query)) write_latency(&writer, query);
     }
     if (writer.binaries.length) text_add(text, "Binary\n");
     text_add(text, text_string(&writer.binaries));

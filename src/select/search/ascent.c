@@ -165,12 +165,12 @@ Dual dual_begin(const Block *block, Arena *arena) {
 void ascend(const Block *block, Dual *dual, uint32_t *choice, Potentials *potentials, Work *work,
             Arena *arena) {
     Ascent ascent = {.block = block,
-                     .choice = choice,
                      .dual = *dual,
                      .nodes = ARENA_NEW(arena, Node, block->result_count),
                      .members = ARENA_NEW(arena, uint32_t, block->result_count),
                      .cut = {.entries = ARENA_NEW(arena, HeapEntry, block->way_count)},
                      .payers = ARENA_NEW(arena, uint32_t, block->way_count)};
+    ascent.choice = choice;
     Heap waiting = {.entries = ARENA_NEW(arena, HeapEntry, block->result_count)};
     for (uint32_t result = 0; result < block->result_count; result++) {
         Node *node = &ascent.nodes[result];

@@ -53,6 +53,14 @@ double block_evaluate(const Block *block, const uint32_t *choice, bool *needed) 
     return cost;
 }
 
+bool budget_holds(Budgets budgets, uint32_t number, const uint32_t *choice, const bool *needed) {
+    Budget budget = budgets.items[number];
+    double sum = 0;
+    for (uint32_t result = budget.first; result < budget.end; result++)
+        if (needed[result]) sum += budgets.weight[choice[result]];
+    return fits_limit(sum, budget.limit);
+}
+
 Block block_fork(const Block *block, Arena *arena) {
     Block fork = *block;
     fork.choice = ARENA_NEW(arena, uint32_t, block->result_count);

@@ -53,6 +53,25 @@ void block_index(Block *block, Arena *arena);
 /* The cost of a choice. `needed` receives the results that it uses. */
 double block_evaluate(const Block *block, const uint32_t *choice, bool *needed);
 
+/* Sums in another order may differ by this share. It is well within what the validator forgives. */
+#define LIMIT_NOISE 1e-10
+
+static inline bool fits_limit(double sum, double limit) { return sum <= limit * (1 + LIMIT_NOISE); }
+
+/* A side constraint: the weights of the selected ways of some results sum to at most the limit. */
+typedef struct {
+    uint32_t first, end; /* results */
+    double limit;
+} Budget;
+
+typedef struct {
+    const Budget *items;
+    uint32_t count;
+    const double *weight; /* per way */
+} Budgets;
+
+bool budget_holds(Budgets budgets, uint32_t number, const uint32_t *choice, const bool *needed);
+
 /* A copy of the block with a choice of its own. */
 Block block_fork(const Block *block, Arena *arena);
 

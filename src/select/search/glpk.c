@@ -1,6 +1,7 @@
 /* GLPK on one block, with a binary for each result and each way:
  *     a result equals the sum of its ways, and is 1 if required;
- *     the ways of one result that read an input sum to at most that input. */
+ *     the ways of one result that read an input sum to at most that input;
+ *     the weights of a budget's ways, as shares of its limit, sum to at most 1. */
 #include "select/search/milp.h"
 #include "select/search/search.h"
 #include "select/search/work.h"
@@ -16,6 +17,7 @@
 
 typedef struct {
     const Block *block;
+    Budgets budgets;
     MilpLimits limits;
     Work clock;
     double incumbent_cost;
@@ -76,28 +78,57 @@ static void add_rows(const Run *run, glp_prob *problem) {
     }
 }
 
+/* Leaving out a tiny weight, which would upset the simplex, keeps the bound valid. */
+static void add_budget_row(const Run *run, glp_prob *problem, Budget budget) {
+    const Block *block = run->block;
+    int count = 0;
+    for (uint32_t way = block->first_way[budget.first]; way < block->first_way[budget.end]; way++) {
+        if (run->budgets.weight[way] <= LIMIT_NOISE * budget.limit) continue;
+        run->columns[++count] = way_column(block, way);
+        run->coefficients[count] = run->budgets.weight[way] / budget.limit;
+    }
+    int row = glp_add_rows(problem, 1);
+    glp_set_mat_row(problem, row, count, run->columns, run->coefficients);
+    glp_set_row_bnds(problem, row, GLP_UP, 0, 1 + LIMIT_NOISE);
+}
+
 static int milliseconds_left(const Run *run) {
     if (run->clock.deadline == 0) return INT_MAX;
     return (int)fmin(1e3 * work_seconds_left(&run->clock), INT_MAX - 1);
 }
 
-/* Branches on the result with the most cost undecided. GLPK's own rule reads a row of the tableau
- * for each candidate, which takes far longer than the simplex steps that the limit counts. */
-static void choose_branch(const Run *run, glp_tree *tree) {
+typedef struct {
+    int column;
+    double stake;
+} Branch;
+
+/* Of the budget's results, finds the one with the largest share of its limit undecided. */
+static void weigh_branches(const Run *run, glp_tree *tree, Budget budget, const double *weight,
+                           Branch *best) {
     const Block *block = run->block;
     glp_prob *problem = glp_ios_get_prob(tree);
-    int best = 0;
-    double most = -1;
-    for (uint32_t result = 0; result < block->result_count; result++) {
+    for (uint32_t result = budget.first; result < budget.end; result++) {
         int column = result_column(result);
         if (!glp_ios_can_branch(tree, column)) continue;
         double spent = 0;
         for (EACH_WAY(block, result, way))
-            spent += block->cost[way] * glp_get_col_prim(problem, way_column(block, way));
-        double stake = spent * (1 - glp_get_col_prim(problem, column));
-        if (stake > most) most = stake, best = column;
+            spent += weight[way] * glp_get_col_prim(problem, way_column(block, way));
+        double stake = spent * (1 - glp_get_col_prim(problem, column)) / budget.limit;
+        if (stake > best->stake) *best = (Branch){column, stake};
     }
-    if (best) glp_ios_branch_upon(tree, best, GLP_UP_BRNCH);
+}
+
+/* Branches on the result with the most cost or weight undecided. GLPK's own rule reads a row of the
+ * tableau for each candidate, which takes far longer than the simplex steps that the limit counts.
+ */
+static void choose_branch(const Run *run, glp_tree *tree) {
+    const Block *block = run->block;
+    Branch best = {.stake = -1};
+    weigh_branches(run, tree, (Budget){0, block->result_count, run->incumbent_cost}, block->cost,
+                   &best);
+    for (uint32_t i = 0; i < run->budgets.count; i++)
+        weigh_branches(run, tree, run->budgets.items[i], run->budgets.weight, &best);
+    if (best.column) glp_ios_branch_upon(tree, best.column, GLP_UP_BRNCH);
 }
 
 static void on_event(glp_tree *tree, void *state) {
@@ -164,6 +195,8 @@ static void run_glpk(Run *run) {
         glp_prob *problem = glp_create_prob();
         add_columns(run, problem);
         add_rows(run, problem);
+        for (uint32_t i = 0; i < run->budgets.count; i++)
+            add_budget_row(run, problem, run->budgets.items[i]);
         optimise(run, problem);
     } else {
         run->bound = 0;
@@ -172,11 +205,13 @@ static void run_glpk(Run *run) {
 }
 
 /* Improves the block's choice, and returns a lower bound. */
-static double solve_once(Block *block, MilpLimits limits, Work clock, double *cost, Arena *arena) {
+static double solve_once(Block *block, Budgets budgets, MilpLimits limits, Work clock, double *cost,
+                         Arena *arena) {
     bool *needed = ARENA_NEW(arena, bool, block->result_count);
     *cost = block_evaluate(block, block->choice, needed);
     if (*cost == 0) return 0;
     Run run = {.block = block,
+               .budgets = budgets,
                .limits = limits,
                .clock = clock,
                .incumbent_cost = *cost,
@@ -190,11 +225,27 @@ static double solve_once(Block *block, MilpLimits limits, Work clock, double *co
     run_glpk(&run);
 
     double found = block_evaluate(block, run.choice, needed);
-    if (found < sufficient_bound(*cost, 0)) {
+    /* GLPK lets a row be broken by more than rounding. */
+    bool is_better = found < sufficient_bound(*cost, 0);
+    for (uint32_t i = 0; i < budgets.count && is_better; i++)
+        is_better = budget_holds(budgets, i, run.choice, needed);
+    if (is_better) {
         block->choice = run.choice;
         *cost = found;
     }
     return fmax(run.bound, 0) / SCALED_INCUMBENT * run.incumbent_cost;
+}
+
+double milp_solve_block(Block *block, Budgets budgets, MilpLimits limits, Arena *arena) {
+    Work clock = work_until(limits.seconds);
+    double before, bound;
+    double cost = block_evaluate(block, block->choice, ARENA_NEW(arena, bool, block->result_count));
+    /* An answer far below the incumbent was found at the wrong scale, so its proof is redone. */
+    do {
+        before = cost;
+        bound = solve_once(block, budgets, limits, clock, &cost, arena);
+    } while (cost < before / 4);
+    return milp_trusted_bound(bound, cost);
 }
 
 void milp_solve(const char *problem, size_t length, Text *answer) {
@@ -202,14 +253,7 @@ void milp_solve(const char *problem, size_t length, Text *answer) {
     MilpLimits limits;
     Block block = milp_read(problem, length, &limits, &arena);
     block_index(&block, &arena);
-    Work clock = work_until(limits.seconds);
-    double before, bound;
-    double cost = block_evaluate(&block, block.choice, ARENA_NEW(&arena, bool, block.result_count));
-    /* An answer far below the incumbent was found at the wrong scale, so its proof is redone. */
-    do {
-        before = cost;
-        bound = solve_once(&block, limits, clock, &cost, &arena);
-    } while (cost < before / 4);
+    double bound = milp_solve_block(&block, (Budgets){0}, limits, &arena);
     milp_write_answer(&block, bound, answer);
     arena_free(&arena);
 }

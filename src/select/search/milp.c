@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* How far GLPK's bound may be from the recosted selection and still be taken to prove it. */
+#define GLPK_NOISE 1e-9
+
 typedef struct {
     MilpLimits limits;
     uint64_t result_count, way_count, input_count;
@@ -68,6 +71,12 @@ uint32_t milp_row_count(const Block *block) {
         }
     }
     return count;
+}
+
+double milp_trusted_bound(double bound, double cost) {
+    /* A bound above a known selection is wrong, and proves nothing. */
+    if (bound > cost * (1 + GLPK_NOISE)) return 0;
+    return bound >= cost * (1 - GLPK_NOISE) ? cost : bound;
 }
 
 void milp_write_answer(const Block *block, double bound, Text *answer) {

@@ -292,9 +292,9 @@ static void set_first_flags(Reduced *reduced) {
 Reduced reduce(Block *block, bool *dropped, uint32_t disabled_reductions, Arena *arena) {
     Reduced reduced = {.block = block,
                        .disabled = disabled_reductions,
-                       .dropped = dropped,
                        .flags = ARENA_NEW(arena, uint8_t, block->result_count),
                        .reader = ARENA_NEW(arena, uint32_t, block->result_count)};
+    reduced.dropped = dropped;
     set_first_flags(&reduced);
 
     Summary *summaries = ALLOCATE(Summary, block->result_count);

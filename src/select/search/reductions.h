@@ -19,6 +19,8 @@
 #define REDUCTION_CONSTANT(constant, name) constant,
 typedef enum { REDUCTIONS(REDUCTION_CONSTANT) REDUCTION_COUNT } Reduction;
 
+#define ALL_REDUCTIONS ((1U << REDUCTION_COUNT) - 1)
+
 static inline bool is_enabled(uint32_t disabled_reductions, Reduction reduction) {
     return !(disabled_reductions >> reduction & 1);
 }

@@ -2,9 +2,6 @@
 
 #include "select/search/work.h"
 
-/* How far GLPK's bound may be from the recosted selection and still be taken to prove it. */
-#define GLPK_NOISE 1e-9
-
 /* Appends the ways of the caller's graph that a way stands for, a level at a time. */
 static void trace_origins(Remainder *remainder, const Block *block, uint32_t way) {
     uint32_t first = remainder->origins.count;
@@ -57,10 +54,7 @@ void remainder_accept(Remainder *remainder, const char *answer, size_t length, u
             for (uint32_t result = 0; result < block.result_count; result++)
                 write_choice(remainder, found[result], choice);
         }
-        /* A bound above a known selection is wrong, and proves nothing. */
-        if (bound > cost * (1 + GLPK_NOISE)) bound = 0;
-        if (bound >= cost * (1 - GLPK_NOISE)) bound = cost;
-        remainder->gain = MAX(bound - remainder->bound, 0);
+        remainder->gain = MAX(milp_trusted_bound(bound, cost) - remainder->bound, 0);
     }
     arena_free(&arena);
 }

@@ -30,11 +30,11 @@ static int compare_remainders(const void *left, const void *right) {
 }
 
 static void solve_parts(Search *search, const Reduced *reduced, const SearchOptions *options) {
-    uint32_t count = reduced->part_count, chunk = 1 + count / 1024;
+    uint32_t count = reduced->part_count;
 #pragma omp parallel if (count > 1 && reduced->first_member[count] >= FEWEST_PARALLEL_MEMBERS)
     {
         Solver solver = {.options = *options, .work = search->clock};
-#pragma omp for schedule(dynamic, chunk) nowait
+#pragma omp for schedule(dynamic, 1 + count / 1024) nowait
         for (uint32_t part = 0; part < count; part++)
             search->bounds[part] = solve_part(&solver, reduced, part);
         for (uint32_t i = 0; i < solver.remainders.count; i++) {
@@ -118,6 +118,12 @@ static bool prefer_earlier_ways(const Block *graph, const bool *needed) {
     return changed;
 }
 
+bool bound_proves(double *lower_bound, double cost, double gap) {
+    double generous_bound = *lower_bound + PROOF_NOISE * cost;
+    if (generous_bound >= cost) *lower_bound = cost;
+    return generous_bound >= sufficient_bound(cost, gap);
+}
+
 Selection search_finish(Search *search) {
     solve_unanswered(search);
     const Block *graph = &search->graph;
@@ -141,9 +147,7 @@ Selection search_finish(Search *search) {
     for (uint32_t result = 0; result < graph->result_count; result++)
         if (!needed[result]) graph->choice[result] = NO_INDEX;
 
-    double generous_bound = selection.lower_bound + PROOF_NOISE * selection.cost;
-    if (generous_bound >= selection.cost) selection.lower_bound = selection.cost;
-    selection.optimal = generous_bound >= sufficient_bound(selection.cost, search->gap);
+    selection.optimal = bound_proves(&selection.lower_bound, selection.cost, search->gap);
 
     free(needed);
     free((void *)graph->required);

@@ -26,6 +26,10 @@ typedef struct {
     uint64_t milp_count, milp_variables, milp_rows;
 } Selection;
 
+/* Whether the bound is within the gap of the cost. One that only rounding parts from it becomes
+ * the cost. */
+bool bound_proves(double *lower_bound, double cost, double gap);
+
 typedef struct Search Search;
 
 /* The graph must outlive the search. */

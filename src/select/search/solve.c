@@ -13,11 +13,8 @@ enum {
     REDUCTION_WORK_PER_WAY = 16
 };
 
-/* In simplex iterations times rows. The second is for a gap of 0, or when GLPK is all there is. */
-enum { GLPK_WORK = 40000000, PATIENT_GLPK_WORK = 1000000000 };
-
 /* Each method is for the sizes of block on which it pays. */
-enum { MOST_QUICK_BRANCHING_WAYS = 12000, FEWEST_FLOW_WAYS = 300, MOST_GLPK_WAYS = 10000 };
+enum { MOST_QUICK_BRANCHING_WAYS = 12000, FEWEST_FLOW_WAYS = 300 };
 enum { MOST_FLOW_ADVANCES = 12 };
 
 /* The share of results or ways that must go for a fresh start to be worth it. Starting afresh

@@ -29,6 +29,11 @@ static inline double work_seconds_left(const Work *work) {
     return fmax(work->deadline - clock_seconds(), 1e-3);
 }
 
+/* As a time limit: 0 if there is no deadline. */
+static inline double work_seconds_allowed(const Work *work) {
+    return work->deadline > 0 ? work_seconds_left(work) : 0;
+}
+
 static inline bool work_is_spent(const Work *work) {
     return work->done >= work->limit || work_is_late(work);
 }
