@@ -97,6 +97,13 @@ static void add_execution(BruteForce *all, const Slot *slot, Execution execution
     SummaryId summary = memo->candidates.summary[sized.index];
     Run run = run_at(&all->contexts, &all->costs->model, slot->place, slot->alternative);
     execution.cost = cost_of_run(all->costs, execution.candidate, summary, run);
+    execution.is_kept = run.kept;
+    if (!run.kept && !run.at_ingestion)
+        execution.run_seconds = context_of(&all->contexts, slot->place.context)->steps *
+                                seconds_of_run(all->costs, execution.candidate, summary, run);
+    if (run.kept && run.at_ingestion)
+        execution.compaction_seconds =
+            seconds_of_compaction(all->costs, execution.candidate, summary);
     if (run.kept)
         execution.price =
             price_of_keeping(all->costs, memo->candidates.group[execution.candidate.index], summary,
@@ -152,7 +159,8 @@ static Reads list_outputs(BruteForce *all, uint32_t query) {
     Reads reads = list_reads(all, memo->roots.items[query], place, AT_QUERY);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < reads.count; i++)
-        if (paths_meet_target(all, reads.items[i].execution, query))
+        if (paths_meet_target(all, reads.items[i].execution, query) &&
+            is_fast_enough(all, reads.items[i].execution, query))
             reads.items[kept++] = reads.items[i];
     reads.count = kept;
     return reads;

@@ -24,6 +24,8 @@ typedef struct {
     Read reads[MAX_INPUTS];
     double cost;
     RetentionPrice price; /* of keeping its results */
+    bool is_kept;
+    double run_seconds, compaction_seconds; /* that a query which reads it waits for */
     int64_t raw_need_ms;
     uint32_t readers; /* in the plan being priced */
     int64_t kept_ms;  /* likewise */
@@ -59,6 +61,11 @@ typedef struct {
 
 BruteForceOutcome brute_force(const Planning *planning, double ceiling);
 
+/* To confirm that a query has no plan, dear ones must be listed too. */
+static inline double brute_force_ceiling(const PlanningSummary *summary) {
+    return summary->planned_queries < summary->queries ? INFINITY : summary->cost * 1.001;
+}
+
 /* ---- Its parts ---- */
 
 void list_slots(BruteForce *all);
@@ -66,6 +73,9 @@ void list_slots(BruteForce *all);
 /* Whether the slot's results can be read at that place, and for how long they must then be kept. */
 bool slot_serves(const BruteForce *all, GroupId group, const Slot *slot, Place wanted,
                  Alternative reader, int64_t *need_ms);
+
+/* Whether the query is within its latency limit, if it takes its output from this execution. */
+bool is_fast_enough(const BruteForce *all, uint32_t execution, uint32_t query);
 
 /* Sums errors and failure probabilities over every path from the query down to a sketch. */
 bool paths_meet_target(const BruteForce *all, uint32_t execution, uint32_t query);

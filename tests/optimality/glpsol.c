@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 static bool run_glpsol(const char *model, const char *solution) {
-    const char *arguments[] = {"glpsol", "--lp", model, "--write", solution, NULL};
+    /* Its default rule can branch for minutes under a latency row. */
+    const char *arguments[] = {"glpsol", "--pcost", "--lp", model, "--write", solution, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);

@@ -64,9 +64,7 @@ static void expect_variety(const Tally *tally) {
 /* Passes over a workload with too many plans to list. */
 static void compare_with_brute_force(const Trial *trial, Tally *tally) {
     PlanningSummary summary = planning_summary(trial->planning);
-    /* To confirm that a query has no plan, dear ones must be listed too. */
-    double ceiling = summary.planned_queries < summary.queries ? INFINITY : summary.cost * 1.001;
-    BruteForceOutcome outcome = brute_force(trial->planning, ceiling);
+    BruteForceOutcome outcome = brute_force(trial->planning, brute_force_ceiling(&summary));
     if (!outcome.finished) return;
     EXPECT_THAT(outcome.feasible_queries == summary.planned_queries, "%u queries have a plan\n%s",
                 outcome.feasible_queries, text_string(&trial->json));
@@ -110,7 +108,7 @@ TEST(a_result_is_kept_on_a_grid_that_only_some_readers_share) {
 
 /* None, each alone, all, and some at random. */
 static uint32_t reductions_to_disable(uint32_t variant, Random *random) {
-    uint32_t all = (1U << REDUCTION_COUNT) - 1;
+    uint32_t all = ALL_REDUCTIONS;
     if (variant <= REDUCTION_COUNT) return (1U << variant) >> 1;
     return variant == REDUCTION_COUNT + 1 ? all : (uint32_t)random_next(random) & all;
 }

@@ -2,20 +2,34 @@
 
 #include "input/input.h"
 
-Trial *trial_of_json(const char *json, const PlanOptions *options) {
+static Trial *plan_trial(const char *json, const double *limits_ms, const PlanOptions *options) {
     Trial *trial = ALLOCATE(Trial, 1);
     text_add(&trial->json, json);
     Error error = {0};
     bool valid = input_parse_workload("trial.json", text_string(&trial->json), trial->json.length,
                                       &trial->workload, &error) &&
                  input_apply_deployment(&trial->workload, &(Deployment){0}, &error);
+    for (uint32_t i = 0; valid && limits_ms && i < trial->workload.queries.count; i++) {
+        trial->workload.queries.items[i].max_latency_ms =
+            (StatedNumber){.stated = isfinite(limits_ms[i]), .value = limits_ms[i]};
+        text_format(&trial->limits, " %.17g", limits_ms[i]);
+    }
     if (valid) {
         trial->planning = planning_begin(&trial->workload, options);
         valid = planning_finish(trial->planning, &error);
     }
-    if (EXPECT_THAT(valid, "%s\n%s", error.message, json)) return trial;
+    if (EXPECT_THAT(valid, "%s\n%s\n%s", error.message, json, text_string(&trial->limits)))
+        return trial;
     trial_free(trial);
     return NULL;
+}
+
+Trial *trial_of_json(const char *json, const PlanOptions *options) {
+    return plan_trial(json, NULL, options);
+}
+
+Trial *trial_with_limits(const Trial *trial, const double *limits_ms, const PlanOptions *options) {
+    return plan_trial(text_string(&trial->json), limits_ms, options);
 }
 
 Trial *trial_of_seed(uint64_t seed, WorkloadKind kind, uint32_t disabled_reductions) {
@@ -31,6 +45,7 @@ void trial_free(Trial *trial) {
     if (trial->planning) planning_free(trial->planning);
     workload_free(&trial->workload);
     text_free(&trial->json);
+    text_free(&trial->limits);
     free(trial);
 }
 

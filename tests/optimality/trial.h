@@ -6,7 +6,7 @@
 #include "tests/support/test.h"
 
 typedef struct {
-    Text json;
+    Text json, limits; /* for messages */
     Workload workload;
     Planning *planning;
 } Trial;
@@ -14,6 +14,9 @@ typedef struct {
 /* Each fails the test and returns NULL if the workload is refused or its plan is not valid. */
 Trial *trial_of_json(const char *json, const PlanOptions *options);
 Trial *trial_of_seed(uint64_t seed, WorkloadKind kind, uint32_t disabled_reductions);
+
+/* Plans the trial's workload again with these limits, one for each query and infinite for none. */
+Trial *trial_with_limits(const Trial *trial, const double *limits_ms, const PlanOptions *options);
 void trial_free(Trial *trial);
 
 /* The usual count, times SKETCHPLAN_TEST_EFFORT where that is set. */

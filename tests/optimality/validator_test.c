@@ -215,6 +215,26 @@ TEST(the_validator_refuses_a_broken_graph) {
     expect_fault("does not answer q1");
 }
 
+static void limit_to_present_latency(void) {
+    trial->workload.queries.items[0].max_latency_ms =
+        (StatedNumber){.stated = true, .value = plan->latency_ms.items[0]};
+    EXPECT(plan_validate(plan, &(Error){0}));
+}
+
+TEST(the_validator_refuses_a_broken_latency_limit) {
+    plan_raw_scan();
+    limit_to_present_latency();
+    PlanNode *scan = first_node(OPERATOR_SCAN);
+    scan->raw_retention_ms = scan->place.window.oldest_ms *= 2;
+    expect_fault("breaks the latency limit of q1");
+
+    plan_sketch_chain();
+    limit_to_present_latency();
+    trial->workload.queries.items[0].max_latency_ms.value *= 0.999999;
+    plan->latency_ms.items[0] = 0;
+    expect_fault("breaks the latency limit of q1");
+}
+
 TEST(the_validator_refuses_a_wrong_cost) {
     const double factors[] = {0.999, 1.001, NAN, INFINITY};
     for (size_t i = 0; i < COUNT_OF(factors); i++) {

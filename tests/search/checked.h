@@ -6,8 +6,6 @@
 #include "tests/search/generate.h"
 #include "tests/support/test.h"
 
-#define ALL_OFF ((1U << REDUCTION_COUNT) - 1)
-
 ChoiceGraph new_graph(void);
 Selection solve(const ChoiceGraph *graph, SearchOptions options);
 

@@ -37,7 +37,7 @@ TEST(nothing_required_costs_nothing) {
     ChoiceGraph graph = new_graph();
     for (int round = 0; round < 2; round++) {
         expect_optimum(&graph, 0, 0, round);
-        expect_optimum(&graph, ALL_OFF, 0, round);
+        expect_optimum(&graph, ALL_REDUCTIONS, 0, round);
         add_leaf(&graph, 5);
     }
     choice_graph_free(&graph);
@@ -54,7 +54,7 @@ TEST(ties_go_to_the_earlier_way) {
     earlier[2] = WAY(&graph, 0, first);
     WAY(&graph, 0, );
     results[2] = end_required(&graph);
-    for (uint32_t disabled = 0; disabled <= ALL_OFF; disabled++) {
+    for (uint32_t disabled = 0; disabled <= ALL_REDUCTIONS; disabled++) {
         Selection found = solve(&graph, (SearchOptions){.disabled_reductions = disabled});
         for (int i = 0; i < 3; i++)
             EXPECT_THAT(found.way_of_result[results[i]] == earlier[i], "disabled %#x", disabled);
@@ -151,7 +151,7 @@ TEST(an_answer_that_does_not_fit_is_ignored) {
     ChoiceGraph graph = new_graph();
     generate_cover(&graph, &(Random){2}, 10, 25, 1);
     Selection expected = solve_for_figures(&graph, (SearchOptions){0});
-    Search *search = search_begin(&graph, &(SearchOptions){.disabled_reductions = ALL_OFF});
+    Search *search = search_begin(&graph, &(SearchOptions){.disabled_reductions = ALL_REDUCTIONS});
     Text answer = {0};
     milp_solve(search_milp(search, 0)->bytes, search_milp(search, 0)->length, &answer);
     search_accept(search, 0, answer.bytes, answer.length - 1);
@@ -180,7 +180,7 @@ TEST(a_glpk_error_leaves_the_incumbent) {
     double bound;
     EXPECT(milp_read_answer(&block, answer.bytes, answer.length, choice, &bound));
     EXPECT(choice[result] == incumbent && bound == 0);
-    expect_optimum(&graph, ALL_OFF, 2, 0);
+    expect_optimum(&graph, ALL_REDUCTIONS, 2, 0);
     free(block.choice);
     free((void *)block.required);
     text_free(&problem);

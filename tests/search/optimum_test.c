@@ -34,9 +34,9 @@ TEST(tiny_graphs_match_brute_force) {
         for (uint32_t i = 0; i < graph.required.count; i++) needed |= 1U << graph.required.items[i];
         double optimum = brute_force(&graph, needed);
         expect_optimum(&graph, 0, optimum, seed);
-        expect_optimum(&graph, ALL_OFF, optimum, seed);
+        expect_optimum(&graph, ALL_REDUCTIONS, optimum, seed);
         for (int i = 0; i < 3; i++)
-            expect_optimum(&graph, random_below(&random, ALL_OFF), optimum, seed);
+            expect_optimum(&graph, random_below(&random, ALL_REDUCTIONS), optimum, seed);
         choice_graph_free(&graph);
     }
 }
@@ -58,7 +58,7 @@ TEST(medium_graphs_match_glpk_on_the_plain_graph) {
         Random random = {(uint64_t)seed};
         ChoiceGraph graph = medium_graph(&random, seed);
         Selection plain =
-            solve_for_figures(&graph, (SearchOptions){.disabled_reductions = ALL_OFF});
+            solve_for_figures(&graph, (SearchOptions){.disabled_reductions = ALL_REDUCTIONS});
         EXPECT(plain.optimal);
         EXPECT(plain.milp_count == 1);
         EXPECT(plain.milp_variables ==
@@ -66,9 +66,10 @@ TEST(medium_graphs_match_glpk_on_the_plain_graph) {
         expect_optimum(&graph, 0, plain.cost, seed);
         expect_optimum(&graph, 1U << BRANCHING, plain.cost, seed);
         for (int i = 0; i < 2; i++)
-            expect_optimum(&graph, random_below(&random, ALL_OFF), plain.cost, seed);
+            expect_optimum(&graph, random_below(&random, ALL_REDUCTIONS), plain.cost, seed);
 
-        SearchOptions loose = {.gap = 0.05, .disabled_reductions = random_below(&random, ALL_OFF)};
+        SearchOptions loose = {.gap = 0.05,
+                               .disabled_reductions = random_below(&random, ALL_REDUCTIONS)};
         Selection near = solve_for_figures(&graph, loose);
         EXPECT(near.optimal && near.lower_bound >= 0.9499 * near.cost);
         EXPECT(near.lower_bound <= plain.cost * (1 + 1e-9));
