@@ -10,7 +10,7 @@ typedef enum {
 } ExitStatus;
 
 /* Bits, so that an option can name the commands that take it. */
-typedef enum { COMMAND_PLAN = 1, COMMAND_RUN = 2 } CommandBit;
+typedef enum { COMMAND_PLAN = 1, COMMAND_RUN = 2, COMMAND_EXPLAIN = 4 } CommandBit;
 
 typedef struct {
     const char *name, *arguments, *purpose, *example;
@@ -20,7 +20,27 @@ typedef struct {
     ExitStatus (*execute)(Settings *settings);
 } Command;
 
-extern const Command plan_command, run_command;
+extern const Command plan_command, run_command, explain_command;
+
+/* The options that only `explain` takes. Zeroed, they ask about every query. */
+typedef struct {
+    const char *query_id;
+    uint32_t dag_limit;
+    bool memo;
+} ExplainRequest;
+
+extern ExplainRequest explain_request;
+
+/* How a command that plans one workload gets it, and what it writes of the planning. */
+typedef struct {
+    bool (*read)(void *context, Settings *settings, Workload *workload, Error *error);
+    /* False makes the status STATUS_INCOMPLETE. */
+    bool (*write)(void *context, Planning *planning, Format format, Text *text);
+    void *context;
+} PlanEnds;
+
+ExitStatus plan_one_workload(Settings *settings, PlanEnds ends);
+bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error);
 
 /* Prints the error, and returns STATUS_NOTHING_DONE. */
 ExitStatus command_fail(const Error *error);

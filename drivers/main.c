@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-static const Command *const commands[] = {&plan_command, &run_command};
+static const Command *const commands[] = {&plan_command, &run_command, &explain_command};
 
 /* By default idle OpenMP threads spin, which delays the first region by milliseconds and starves
  * ranks that share cores. libgomp reads this in its own constructor, so main would be too late. */
@@ -16,7 +16,7 @@ static void write_overview(Text *text) {
                    "Finds the cheapest way to answer recurring queries within their accuracy "
                    "targets.\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        text_format(text, "  %-6s%s\n", commands[i]->name, commands[i]->purpose);
+        text_format(text, "  %-9s%s\n", commands[i]->name, commands[i]->purpose);
     text_format(text,
                 "\nExample:\n  %s\n\n`sketchplan COMMAND --help` lists a command's options, and "
                 "`sketchplan --version` gives the version.\n",

@@ -7,7 +7,12 @@
 
 typedef enum {
     OPTION_WORKLOAD,
+    OPTION_QUERY,
+    OPTION_MEMO,
+    OPTION_ENUMERATE,
+    OPTION_ONE_WORKLOAD,
     OPTION_FORMAT,
+    OPTION_REPORT_FORMAT,
     OPTION_OUT_FILE,
     OPTION_OUT_FOLDER,
     OPTION_ONLY,
@@ -34,7 +39,9 @@ typedef enum {
 } OptionId;
 
 enum {
-    PLANNING = COMMAND_PLAN | COMMAND_RUN,
+    ONE_WORKLOAD = COMMAND_PLAN | COMMAND_EXPLAIN,
+    PLANNING = ONE_WORKLOAD | COMMAND_RUN,
+    MOST_DAGS = 1000000,
     FIRST_CODE = 256, /* getopt's code for option 0, clear of all characters */
     HELP_INDENT = 34,
     HELP_WIDTH = 100
@@ -49,10 +56,20 @@ typedef struct {
 } Option;
 
 static const Option options[OPTION_COUNT] = {
-    [OPTION_WORKLOAD] = {"workload", "FILE", COMMAND_PLAN, .repeatable = true,
+    [OPTION_WORKLOAD] = {"workload", "FILE", ONE_WORKLOAD, .repeatable = true,
                          .help = "Another way to name an INPUT."},
+    [OPTION_QUERY] = {"query", "ID", COMMAND_EXPLAIN, .help = "Explain just this query, in full."},
+    [OPTION_MEMO] = {"memo", NULL, COMMAND_EXPLAIN,
+                     .help =
+                         "Show the memo after each step, and the candidates that the plan took."},
+    [OPTION_ENUMERATE] = {"enumerate", "N", COMMAND_EXPLAIN,
+                          .help = "Price up to N ways to plan the whole workload. The status is 1 "
+                                  "if one beats the plan."},
+    [OPTION_ONE_WORKLOAD] = {"only", "ID", COMMAND_EXPLAIN,
+                             .help = "INPUT is a corpus: explain this workload of it."},
+    [OPTION_REPORT_FORMAT] = {"format", "text|json", COMMAND_EXPLAIN, .help = "Default: text."},
     [OPTION_FORMAT] = {"format", "text|json|dot", COMMAND_PLAN, .help = "Default: text."},
-    [OPTION_OUT_FILE] = {"out", "FILE", COMMAND_PLAN,
+    [OPTION_OUT_FILE] = {"out", "FILE", ONE_WORKLOAD,
                          .help = "Write there, and not to standard output."},
     [OPTION_OUT_FOLDER] = {"out", "DIR", COMMAND_RUN, .help = "The run folder. Required."},
     [OPTION_ONLY] = {"only", "ID", COMMAND_RUN,
@@ -137,6 +154,13 @@ static bool read_number(const char *value, double *number) {
     return !*end && isfinite(*number);
 }
 
+static bool read_count(const char *value, uint32_t most, uint32_t *count) {
+    double number;
+    TRY(read_number(value, &number) && number >= 1 && number <= most && number == floor(number));
+    *count = (uint32_t)number;
+    return true;
+}
+
 static bool apply(OptionId id, const char *value, Settings *settings, Error *error) {
     static const Format formats[] = {FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT};
     InputOptions *input = &settings->input;
@@ -149,12 +173,19 @@ static bool apply(OptionId id, const char *value, Settings *settings, Error *err
 
     switch (id) {
     case OPTION_WORKLOAD: VECTOR_PUSH(&settings->inputs, value); break;
+    case OPTION_QUERY: explain_request.query_id = value; break;
+    case OPTION_MEMO: explain_request.memo = true; break;
+    case OPTION_ENUMERATE:
+        return read_count(value, MOST_DAGS, &explain_request.dag_limit) ||
+               refuse_value(id, value, "a whole number from 1 to 1000000", error);
+    case OPTION_REPORT_FORMAT:
     case OPTION_FORMAT:
         CHECK(choice < COUNT_OF(formats));
         settings->format = formats[choice];
         break;
     case OPTION_OUT_FILE:
     case OPTION_OUT_FOLDER: settings->out_path = value; break;
+    case OPTION_ONE_WORKLOAD:
     case OPTION_ONLY: settings->only_id = value; break;
     case OPTION_SOLVE_ON: settings->solve_on_owner = choice; break;
     case OPTION_CAPABILITIES: settings->capabilities_path = value; break;

@@ -13,10 +13,18 @@ typedef struct {
     OutputFile outputs[OUTPUT_COUNT];
     RankStatistics rank;
     Totals totals;
+    PlanEnds ends;
+    bool flagged; /* by ends.write */
 } PlanJob;
 
 static bool check_usage(const Settings *settings, Error *error) {
     return settings->inputs.count || fail(error, "plan needs a workload file or folder");
+}
+
+bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error) {
+    (void)context;
+    return input_read_workload(settings->inputs.items, settings->inputs.count, &settings->input,
+                               workload, error);
 }
 
 static bool read_inputs(PlanJob *job, Settings *settings, Error *error) {
@@ -24,8 +32,7 @@ static bool read_inputs(PlanJob *job, Settings *settings, Error *error) {
     TRY(settings_check_output(settings, settings->milp_path, error));
     TRY(settings_check_output(settings, settings->statistics_path, error));
     TRY(settings_read_deployment(settings, error));
-    TRY(input_read_workload(settings->inputs.items, settings->inputs.count, &settings->input,
-                            &job->workload, error));
+    TRY(job->ends.read(job->ends.context, settings, &job->workload, error));
     return input_apply_deployment(&job->workload, &settings->deployment, error);
 }
 
@@ -52,7 +59,8 @@ static bool plan(PlanJob *job, Settings *settings, Error *error) {
     OutputFile *outputs = job->outputs;
     double planned = clock_seconds();
     TRY(open_outputs(outputs, settings, error));
-    planning_write(job->planning, settings->format, &outputs[OUTPUT_PLAN].text);
+    job->flagged = !job->ends.write(job->ends.context, job->planning, settings->format,
+                                    &outputs[OUTPUT_PLAN].text);
     TRY(output_file_flush(&outputs[OUTPUT_PLAN], error));
     if (settings->milp_path) planning_write_milp(job->planning, &outputs[OUTPUT_MILP].text);
     TRY(output_file_flush(&outputs[OUTPUT_MILP], error));
@@ -66,8 +74,8 @@ static bool plan(PlanJob *job, Settings *settings, Error *error) {
     return output_files_commit(outputs, OUTPUT_COUNT, error);
 }
 
-static ExitStatus execute(Settings *settings) {
-    PlanJob job = {0};
+ExitStatus plan_one_workload(Settings *settings, PlanEnds ends) {
+    PlanJob job = {.ends = ends};
     Error error;
     bool done = plan(&job, settings, &error);
 
@@ -78,7 +86,17 @@ static ExitStatus execute(Settings *settings) {
     if (job.planning) planning_free(job.planning);
     workload_free(&job.workload);
     if (!done) return command_fail(&error);
-    return totals_complete(&job.totals) ? STATUS_DONE : STATUS_INCOMPLETE;
+    return totals_complete(&job.totals) && !job.flagged ? STATUS_DONE : STATUS_INCOMPLETE;
+}
+
+static bool write_plan(void *context, Planning *planning, Format format, Text *text) {
+    (void)context;
+    planning_write(planning, format, text);
+    return true;
+}
+
+static ExitStatus execute(Settings *settings) {
+    return plan_one_workload(settings, (PlanEnds){plan_read_inputs, write_plan, NULL});
 }
 
 const Command plan_command = {
