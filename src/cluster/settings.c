@@ -15,12 +15,14 @@ bool settings_read_deployment(Settings *settings, Error *error) {
 
 bool settings_check_output(const Settings *settings, const char *output, Error *error) {
     if (!output) return true;
-    for (uint32_t i = 0; i < settings->inputs.count; i++)
-        TRY(output_file_spares(output, settings->inputs.items[i], error));
-    if (settings->capabilities_path)
-        TRY(output_file_spares(output, settings->capabilities_path, error));
-    if (settings->cost_inputs_path)
-        TRY(output_file_spares(output, settings->cost_inputs_path, error));
+    const StringVector *lists[] = {&settings->inputs, &settings->input.facts_paths};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (uint32_t j = 0; j < lists[i]->count; j++)
+            TRY(output_file_spares(output, lists[i]->items[j], error));
+    const char *files[] = {settings->capabilities_path, settings->cost_inputs_path,
+                           settings->input.accuracy_path};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i]) TRY(output_file_spares(output, files[i], error));
     return true;
 }
 
@@ -35,6 +37,8 @@ bool settings_check_distinct(const char *output, const char *other, Error *error
 void settings_free(Settings *settings) {
     VECTOR_FREE(&settings->disabled);
     VECTOR_FREE(&settings->inputs);
+    VECTOR_FREE(&settings->input.variables);
+    VECTOR_FREE(&settings->input.facts_paths);
     tables_free(&settings->input.tables);
     arena_free(&settings->arena);
 }

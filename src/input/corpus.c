@@ -1,8 +1,10 @@
 #include "input/corpus.h"
 
+#include "input/accuracy_file.h"
 #include "input/format.h"
 #include "input/gather.h"
 #include "input/json.h"
+#include "input/log/query_log.h"
 #include "input/path.h"
 
 #include <ctype.h>
@@ -94,7 +96,7 @@ static bool read_whole(CorpusReading *reading, Error *error) {
     return gather_document(&source, &reading->corpus->options, reading->workload, error);
 }
 
-static bool open_script(Corpus *corpus, Error *error) {
+static bool open_single(Corpus *corpus, Error *error) {
     corpus->read = folder_read_file;
     CorpusItem item = {.id = path_stem(corpus->path, &corpus->arena),
                        .position.file = corpus->path};
@@ -103,10 +105,12 @@ static bool open_script(Corpus *corpus, Error *error) {
 
 static bool open_file(Corpus *corpus, Error *error) {
     const Source *source = &corpus->file.source;
-    TRY(source_open(corpus->path, corpus->path, &corpus->file, error));
+    TRY(source_begin(corpus->path, corpus->path, &corpus->file, error));
+    if (query_log_is(source->bytes, source->length)) return open_single(corpus, error);
+    TRY(source_finish(corpus->path, &corpus->file, error));
     Syntax syntax = format_syntax(source);
     if (syntax == SYNTAX_JSON_LINES) return open_lines(corpus, error);
-    if (syntax == SYNTAX_SQL) return open_script(corpus, error);
+    if (syntax != SYNTAX_JSON) return open_single(corpus, error);
     JsonOptions options = {.streamed_keys = ENTRY_LIST_KEYS};
     TRY(json_parse(source, options, &corpus->arena, &corpus->root, error));
     switch (format_of_document(corpus->root)) {
@@ -118,10 +122,22 @@ static bool open_file(Corpus *corpus, Error *error) {
         item.id = path_stem(corpus->path, &corpus->arena);
         return add_described_item(corpus, item, corpus->root, error);
     default:
+        if (gather_finds_queries(corpus->path, &corpus->options)) return open_single(corpus, error);
         return fail_at(error, corpus->root->position,
                        "this is no corpus: expected an object with \"workloads\" (a manifest) or "
                        "with \"query_workload\"");
     }
+}
+
+/* A bad option is found here, and not once for each workload. */
+static bool check_options(const InputOptions *options, Error *error) {
+    Workload workload = {0};
+    WorkloadReader reader = reader_begin(&workload, options);
+    bool sound = reader_read_facts(&reader, error) &&
+                 (!options->accuracy_path || accuracy_file_check(options->accuracy_path, error));
+    reader_free(&reader);
+    workload_free(&workload);
+    return sound;
 }
 
 Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error) {
@@ -129,7 +145,9 @@ Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *e
     corpus->path = arena_string(&corpus->arena, path);
     corpus->options = *options;
     corpus->schema = reader_begin(&corpus->schema_workload, &corpus->options);
-    bool sound = path_is_folder(path) ? folder_open(corpus, error) : open_file(corpus, error);
+    bool sound = check_options(options, error) &&
+                 (path_is_folder(path) ? folder_open(corpus, error) : open_file(corpus, error));
+    corpus->options.is_one_of_many = corpus->items.count > 1;
     if (sound && (corpus->items.count || fail(error, "%s: there are no workloads", path)))
         return corpus;
     corpus_close(corpus);

@@ -8,10 +8,12 @@
 /* Where to find one workload. */
 typedef struct {
     const char *id;
-    Position position;  /* of its entry or line, or the path of its file */
-    const Value *entry; /* in a manifest or a query list */
-    Source text;        /* in JSON Lines or a single workload file */
-    const char *fault;  /* why it cannot be read, if that is known already */
+    Position position;         /* of its entry or line, or the path of its file */
+    const Value *entry;        /* in a manifest or a query list */
+    Source text;               /* in JSON Lines or a single workload file */
+    const char *relative_path; /* inside the corpus, if that is a folder */
+    bool takes_context;        /* its file has no room for facts or settings */
+    const char *fault;         /* why it cannot be read, if that is known already */
 } CorpusItem;
 
 /* What a list of command-line arguments says. */

@@ -3,6 +3,9 @@
 /* Squares and ratios of magnitudes must stay finite. */
 #define LARGEST_MAGNITUDE 1e150
 
+/* The claim that `column_signs` names the default source's column `value`. */
+#define NAMED_DEFAULT_SIGN "the default source's named sign"
+
 typedef struct {
     WorkloadReader *whole;
     Workload *workload;
@@ -98,6 +101,9 @@ static bool read_signs(FactsReader *reader, const Value *entry) {
         TRY(value_choice_of(member, "sign", NAMES_OF(names), &sign, reader->error));
         TRY(add_column(reader, member,
                        (ColumnFacts){.name = member->key, .has_sign = true, .sign = (Sign)sign}));
+        if (!*reader->name && strcmp(member->key, VALUE_COLUMN) == 0)
+            TRY(claims_state(reader->claims, hash_string(NAMED_DEFAULT_SIGN), 0, member,
+                             reader->error));
     }
     /* The old spelling. False was its default, and so states nothing. */
     const Value *old = value_get(entry, "values_non_negative");
@@ -380,4 +386,24 @@ bool data_workload_add_old_sign(WorkloadReader *whole, const Mention *mention, E
     join_columns(&reader, source);
     VECTOR_FREE(&reader.columns);
     return sound;
+}
+
+bool data_workload_default_has_old_sign(const WorkloadReader *whole) {
+    return facts_of_column(&whole->workload->facts.default_source, VALUE_COLUMN).has_sign &&
+           !claims_find(&whole->claims, hash_string(NAMED_DEFAULT_SIGN));
+}
+
+void data_workload_withhold_old_sign(WorkloadReader *whole, const char *table) {
+    Workload *workload = whole->workload;
+    if (!data_workload_default_has_old_sign(whole) || facts_find_entry(&workload->facts, table))
+        return;
+    SourceFacts source = workload->facts.default_source;
+    ColumnFacts *columns = ARENA_NEW(&workload->arena, ColumnFacts, source.column_count);
+    for (uint32_t i = 0; i < source.column_count; i++) {
+        columns[i] = source.columns[i];
+        columns[i].has_sign &= strcmp(columns[i].name, VALUE_COLUMN) != 0;
+    }
+    source.name = arena_string(&workload->arena, table);
+    source.columns = columns;
+    facts_add_entry(&workload->facts, source);
 }

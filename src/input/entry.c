@@ -78,6 +78,13 @@ static bool read_predictability(const Value *value, Schedule *schedule, Error *e
     return value_time(known_at, &schedule->known_at_ms, error);
 }
 
+bool schedule_check_evaluations(const Schedule *schedule, const Value *range, Error *error) {
+    long long evaluations = schedule->span_ms / schedule->step_ms + 1;
+    return evaluations <= MOST_EVALUATIONS_PER_REQUEST ||
+           value_fail(range, error, "has %lld evaluations, more than the limit of %d", evaluations,
+                      MOST_EVALUATIONS_PER_REQUEST);
+}
+
 static bool read_range_evaluation(const Value *range, Schedule *schedule, Error *error) {
     if (!range) return true;
     TRY(value_check_object(range, NAMES("step_ms", "span_ms"), NO_NAMES, error));
@@ -86,10 +93,7 @@ static bool read_range_evaluation(const Value *range, Schedule *schedule, Error 
     TRY(value_duration(span, 0, &schedule->span_ms, error));
     if (schedule->span_ms % schedule->step_ms)
         return value_fail(span, error, "must be a multiple of \"step_ms\"");
-    long long evaluations = schedule->span_ms / schedule->step_ms + 1;
-    return evaluations <= MOST_EVALUATIONS_PER_REQUEST ||
-           value_fail(range, error, "has %lld evaluations, more than the limit of %d", evaluations,
-                      MOST_EVALUATIONS_PER_REQUEST);
+    return schedule_check_evaluations(schedule, range, error);
 }
 
 static bool read_metric(const Value *value, Target *target, Error *error) {
@@ -124,14 +128,7 @@ static bool read_latency(const Value *value, StatedNumber *latency_ms, Error *er
     return true;
 }
 
-static bool read_requirements(const Value *requirements, Query *query, Error *error) {
-    Target *target = &query->target;
-    TRY(value_check_object(requirements, NO_NAMES, NAMES("accuracy", "max_latency_ms"), error));
-    TRY(read_latency(value_get(requirements, "max_latency_ms"), &query->max_latency_ms, error));
-    const Value *accuracy = value_get(requirements, "accuracy");
-    TRY(value_check_object(accuracy, NAMES("max_error"),
-                           NAMES("failure_probability", "accuracy_metric", "accuracy_scope"),
-                           error));
+bool target_read(const Value *accuracy, Target *target, Error *error) {
     TRY(value_number(value_get(accuracy, "max_error"), AMOUNT_RANGE, &target->error, error));
     const Value *probability = value_get(accuracy, "failure_probability");
     TRY(value_number(probability, (Range){.greatest = 1}, &target->failure_probability, error));
@@ -140,6 +137,18 @@ static bool read_requirements(const Value *requirements, Query *query, Error *er
     TRY(read_scope(value_get(accuracy, "accuracy_scope"), target, error));
     if (target->error == 0) *target = (Target){0};
     return true;
+}
+
+bool entry_states_target(const Value *entry) {
+    return value_get(value_get(entry, "requirements"), "accuracy");
+}
+
+static bool read_requirements(const Value *requirements, Query *query, Error *error) {
+    TRY(value_check_object(requirements, NO_NAMES, NAMES("accuracy", "max_latency_ms"), error));
+    TRY(read_latency(value_get(requirements, "max_latency_ms"), &query->max_latency_ms, error));
+    const Value *accuracy = value_get(requirements, "accuracy");
+    TRY(value_check_object(accuracy, NAMES("max_error"), NAMES(OPTIONAL_TARGET_KEYS), error));
+    return target_read(accuracy, &query->target, error);
 }
 
 static bool read_fields(const Value *entry, bool is_batch, Arena *arena, Query *query,
@@ -167,6 +176,12 @@ void query_reject(Query *query, const Error *error, Arena *arena) {
     text_free(&reason);
     query->schedule = (Schedule){.kind = SCHEDULE_ONCE};
     query->target = (Target){0};
+}
+
+void query_skip(Query *query, const char *reason) {
+    if (query->status != QUERY_PLANNED) return;
+    query->status = QUERY_SKIPPED;
+    query->reason = reason;
 }
 
 void query_take_text(Query *query, const Value *scalar, Arena *arena) {

@@ -9,18 +9,24 @@
 static bool read_context_files(const Corpus *corpus, WorkloadReader *reader, Error *error) {
     for (uint32_t i = 0; i < corpus->context_files.count; i++) {
         const char *name = corpus->context_files.items[i];
-        const char *path = path_inside(corpus->path, name, &reader->workload->arena);
-        TRY(gather_file(reader, path, name, error));
+        InputFile file = {.path = path_inside(corpus->path, name, &reader->workload->arena),
+                          .name = name,
+                          .relative_path = name};
+        TRY(gather_file(reader, file, error));
     }
     return true;
 }
 
 bool folder_read_file(CorpusReading *reading, Error *error) {
     const Corpus *corpus = reading->corpus;
-    const char *path = reading->item->position.file;
+    const CorpusItem *item = reading->item;
+    const char *path = item->position.file;
+    InputFile file = {.path = path,
+                      .name = path_name(path),
+                      .relative_path = item->relative_path ? item->relative_path : path};
     WorkloadReader reader = reader_begin(reading->workload, &corpus->options);
-    bool sound = gather_relative(&reader, path, error) &&
-                 (!format_is_script_name(path) || read_context_files(corpus, &reader, error));
+    bool sound = gather_file(&reader, file, error) &&
+                 (!item->takes_context || read_context_files(corpus, &reader, error));
     if (sound && reader_has_sql(&reader)) script_inherit(&reader, &corpus->schema);
     return reader_finish(&reader, sound, path, error);
 }
@@ -37,14 +43,26 @@ static bool take_as_schema(Corpus *corpus, const char *path, const char *name) {
 }
 
 static bool add_file(Corpus *corpus, const char *name, Error *error) {
+    const char *path = path_inside(corpus->path, name, &corpus->arena);
     CorpusItem item = {.id = path_without_extension(name, &corpus->arena),
-                       .position.file = path_inside(corpus->path, name, &corpus->arena)};
+                       .position.file = path,
+                       .relative_path = name,
+                       .takes_context = true};
     if (format_is_script_name(name))
-        return take_as_schema(corpus, item.position.file, name) ||
+        return take_as_schema(corpus, path, name) || corpus_add_item(corpus, item, error);
+    switch (format_of_file(path)) {
+    case FORMAT_WORKLOAD: item.takes_context = false; return corpus_add_item(corpus, item, error);
+    case FORMAT_CONTEXT:
+        if (!gather_is_facts_option(&corpus->options, path))
+            VECTOR_PUSH(&corpus->context_files, name);
+        return true;
+    case FORMAT_OTHER:
+        /* api.json and api.yml are often a service's dashboard and its rules. */
+        if (corpus_find(corpus, item.id) != SIZE_MAX) item.id = name;
+        return !gather_finds_queries(path, &corpus->options) ||
                corpus_add_item(corpus, item, error);
-    Format format = format_of_file(item.position.file);
-    if (format == FORMAT_CONTEXT) VECTOR_PUSH(&corpus->context_files, name);
-    return format != FORMAT_WORKLOAD || corpus_add_item(corpus, item, error);
+    default: return true;
+    }
 }
 
 bool folder_open(Corpus *corpus, Error *error) {

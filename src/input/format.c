@@ -1,5 +1,6 @@
 #include "input/format.h"
 
+#include "input/dashboard/dashboard.h"
 #include "input/json.h"
 #include "input/path.h"
 
@@ -8,24 +9,86 @@
 
 enum { SNIFFED_BYTES = 4096, MOST_SLIPS = 3 };
 
-static bool has_extension(const char *path, const char *extension) {
-    return strcasecmp(path_extension(path), extension) == 0;
+static bool has_extension(const char *path, Names extensions) {
+    for (size_t i = 0; i < extensions.count; i++)
+        if (strcasecmp(path_extension(path), extensions.items[i]) == 0) return true;
+    return false;
 }
 
 static bool is_json_lines_name(const char *name) {
-    return has_extension(name, ".jsonl") || has_extension(name, ".ndjson");
+    return has_extension(name, NAMES(".jsonl", ".ndjson"));
 }
 
-bool format_is_script_name(const char *name) { return has_extension(name, ".sql"); }
+bool format_is_script_name(const char *name) { return has_extension(name, NAMES(".sql")); }
+bool format_is_json_name(const char *name) { return has_extension(name, NAMES(".json")); }
+
+bool format_is_rules_name(const char *name) {
+    return has_extension(name, NAMES(".rules", ".rule", ".alerts"));
+}
+
+bool format_is_document_name(const char *name) {
+    return has_extension(name, NAMES(".json", ".yml", ".yaml")) || format_is_rules_name(name);
+}
+
+bool format_is_certain_name(const char *name) {
+    return format_is_document_name(name) || is_json_lines_name(name) || format_is_script_name(name);
+}
+
+/* Such as query.log.1 and query.log-20270101. Packed logs start like no log. */
+static bool is_log_name(const char *name) {
+    const char *log = strstr(path_name(name), ".log");
+    return log && !isalpha((unsigned char)log[strlen(".log")]);
+}
 
 bool format_is_input_name(const char *name) {
-    return has_extension(name, ".json") || is_json_lines_name(name) || format_is_script_name(name);
+    return format_is_certain_name(name) || is_log_name(name) ||
+           has_extension(name, NAMES("", ".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl",
+                                     ".template"));
+}
+
+/* Past any white space; NUL at the end. */
+static char next_visible(const Source *source, size_t *offset) {
+    while (*offset < source->length && isspace((unsigned char)source->bytes[*offset])) ++*offset;
+    return (char)(*offset < source->length ? source->bytes[(*offset)++] : '\0');
+}
+
+Syntax format_of_text(const Source *source) {
+    size_t offset = 0;
+    char first = next_visible(source, &offset), second = next_visible(source, &offset);
+    bool is_json = first == '{' ? second == '"' || second == '}' : first == '[' || !first;
+    if (first == '[' && second == '{') is_json = next_visible(source, &offset) == '"';
+    return is_json ? SYNTAX_JSON : SYNTAX_YAML;
+}
+
+bool format_starts_like_document(const Source *start) {
+    size_t offset = bytes_start_with(start->bytes, start->length, BYTE_ORDER_MARK)
+                        ? strlen(BYTE_ORDER_MARK)
+                        : 0;
+    Source text = {.bytes = start->bytes + offset, .length = start->length - offset};
+    if (is_log_name(start->start.file) || bytes_start_with(text.bytes, text.length, "#!"))
+        return false;
+    if (next_visible(start, &offset) == '{' && next_visible(start, &offset) == '"') return true;
+    for (Source line = {0}; source_next_line(&text, &line);)
+        if (bytes_start_with(line.bytes, line.length, "groups:") ||
+            bytes_start_with(line.bytes, line.length, "apiVersion:"))
+            return true;
+    return false;
+}
+
+bool format_may_list_entries(const Source *source) {
+    return source_contains_any(source, ENTRY_LIST_KEYS);
+}
+
+bool format_is_for_monitoring(const Value *root) {
+    return value_get(root, "groups") || value_get(root, "apiVersion") || dashboard_is(root);
 }
 
 Syntax format_syntax(const Source *source) {
-    if (format_is_script_name(source->start.file)) return SYNTAX_SQL;
-    if (is_json_lines_name(source->start.file)) return SYNTAX_JSON_LINES;
-    if (has_extension(source->start.file, ".json")) return SYNTAX_JSON;
+    const char *name = source->start.file;
+    if (format_is_script_name(name)) return SYNTAX_SQL;
+    if (is_json_lines_name(name)) return SYNTAX_JSON_LINES;
+    if (format_is_json_name(name)) return SYNTAX_JSON;
+    if (format_is_document_name(name) || format_of_text(source) == SYNTAX_YAML) return SYNTAX_YAML;
     /* A pipe has no extension, but in one JSON document no "{" can follow a "}". */
     Source line = {0};
     if (!source_next_line(source, &line)) return SYNTAX_JSON;
@@ -60,6 +123,7 @@ Format format_of_file(const char *path) {
     if (strstr(start, "\"query_workload\"") && strstr(start, "\"repeating_queries\""))
         return FORMAT_WORKLOAD;
 
+    if (!format_is_json_name(path)) return FORMAT_OTHER;
     SourceFile file;
     Arena tree = {0};
     const Value *root;
@@ -67,7 +131,7 @@ Format format_of_file(const char *path) {
     JsonOptions options = {.streamed_keys = ENTRY_LIST_KEYS};
     bool sound = source_open(path, path, &file, &ignored) &&
                  json_parse(&file.source, options, &tree, &root, &ignored);
-    Format format = sound ? format_of_document(root) : FORMAT_WORKLOAD;
+    Format format = sound ? format_of_document(root) : FORMAT_OTHER;
     arena_free(&tree);
     source_close(&file);
     return format;

@@ -1,60 +1,204 @@
 #include "input/gather.h"
 
-#include "input/format.h"
+#include "input/document.h"
+#include "input/log/query_log.h"
 #include "input/path.h"
 #include "input/script.h"
+#include "input/search.h"
 #include "input/workload_file.h"
 
-/* `in_folder` is the file's path inside the folder where it was found, or NULL if it was named. */
-static bool read_text(WorkloadReader *reader, const Source *source, const char *in_folder,
-                      Error *error) {
-    switch (format_syntax(source)) {
-    case SYNTAX_JSON: return workload_file_read(reader, source, in_folder != NULL, error);
-    case SYNTAX_SQL: script_read(reader, source, in_folder ? in_folder : source->start.file); break;
-    case SYNTAX_JSON_LINES:
-        for (Source line = {0}; source_next_line(source, &line);)
-            if (!workload_file_read(reader, &line, false, error)) reader_note_unread(reader, error);
-        break;
+typedef VECTOR(InputFile) Listing;
+
+/* As much of a file as can be had without the workload, and so on any thread. */
+typedef struct {
+    SourceFile text;
+    Syntax syntax;
+    Arena tree;
+    const Value *root; /* NULL if the text is parsed as it is read */
+    bool sound;
+    Error error;
+} Loaded;
+
+static bool parse(const InputFile *file, Loaded *loaded) {
+    const Source *source = &loaded->text.source;
+    loaded->syntax = format_syntax(source);
+    bool is_tree = loaded->syntax == SYNTAX_YAML ||
+                   (loaded->syntax == SYNTAX_JSON && !format_may_list_entries(source));
+    if (!is_tree ||
+        document_parse(source, NULL, loaded->syntax, &loaded->tree, &loaded->root, &loaded->error))
+        return true;
+    /* A repository has much YAML that is for other programs, and templates of it. */
+    loaded->syntax = SYNTAX_OTHER;
+    return file->is_in_folder && !format_is_json_name(file->name) &&
+           !document_was_meant_for_queries(source);
+}
+
+static bool load(const InputFile *file, Loaded *loaded) {
+    SourceFile *text = &loaded->text;
+    bool is_guess = file->is_in_folder && !format_is_certain_name(file->name);
+    loaded->syntax = SYNTAX_NONE;
+    if (!source_begin(file->path, file->name, text, &loaded->error))
+        return is_guess && !path_is_folder(file->path);
+    if (query_log_is(text->source.bytes, text->source.length)) {
+        loaded->syntax = SYNTAX_QUERY_LOG;
+        return true;
+    }
+    if (is_guess && !format_starts_like_document(&text->source)) return true;
+    return source_finish(file->path, text, &loaded->error) && parse(file, loaded);
+}
+
+static void unload(Loaded *loaded) {
+    source_close(&loaded->text);
+    arena_free(&loaded->tree);
+}
+
+static bool read_json(WorkloadReader *reader, const Value *root, bool is_in_folder, Error *error) {
+    uint32_t count = reader->workload->queries.count;
+    if (format_of_document(root) != FORMAT_WORKLOAD) search_for_queries(reader, root);
+    return reader->workload->queries.count > count || format_is_for_monitoring(root) ||
+           workload_file_read_tree(reader, root, is_in_folder, error);
+}
+
+static bool read_yaml(WorkloadReader *reader, const Value *documents, Error *error) {
+    const Value *first = documents->first;
+    if (!value_get(first, "query_workload") && !value_get(first, "data_workload")) {
+        search_for_queries(reader, documents);
+        return true;
+    }
+    FOR_EACH_CHILD(document, documents) {
+        if (document->kind != VALUE_NULL)
+            TRY(workload_file_read_tree(reader, document, false, error));
     }
     return true;
 }
 
-static bool read_file(WorkloadReader *reader, const char *path, const char *name,
-                      const char *in_folder, Error *error) {
-    SourceFile file;
-    bool sound = source_open(path, arena_string(&reader->workload->arena, name), &file, error) &&
-                 read_text(reader, &file.source, in_folder, error);
-    source_close(&file);
-    return sound;
-}
-
-bool gather_file(WorkloadReader *reader, const char *path, const char *name, Error *error) {
-    return read_file(reader, path, name, NULL, error);
-}
-
-static bool read_path(WorkloadReader *reader, const char *path, bool relative, Error *error) {
-    if (!path_is_folder(path))
-        return gather_file(reader, path, relative ? path_name(path) : path, error);
-    Arena paths = {0};
-    StringVector files = {0};
-    bool sound = path_list_folder(path, format_is_input_name, &paths, &files, error);
-    for (uint32_t i = 0; sound && i < files.count; i++) {
-        const char *inside = files.items[i], *file = path_inside(path, inside, &paths);
-        if (!read_file(reader, file, relative ? inside : file, inside, error))
-            reader_note_unread(reader, error);
+static void read_lines(WorkloadReader *reader, const Source *source, bool is_in_folder) {
+    if (is_in_folder && !source_contains_any(source, NAMES("workload", CONTEXT_KEYS))) {
+        reader->passed_over++;
+        return;
     }
-    VECTOR_FREE(&files);
-    arena_free(&paths);
+    Error error;
+    for (Source line = {0}; source_next_line(source, &line);)
+        if (!workload_file_read(reader, &line, false, &error)) reader_note_unread(reader, &error);
+}
+
+static bool read_loaded(WorkloadReader *reader, const InputFile *file, Loaded *loaded) {
+    const Source *source = &loaded->text.source;
+    Error *error = &loaded->error;
+    switch (loaded->syntax) {
+    case SYNTAX_JSON:
+        return loaded->root ? read_json(reader, loaded->root, file->is_in_folder, error)
+                            : workload_file_read(reader, source, file->is_in_folder, error);
+    case SYNTAX_YAML: return read_yaml(reader, loaded->root, error);
+    case SYNTAX_QUERY_LOG:
+        return query_log_read_rest(reader, &reader->logs, source->bytes, source->length,
+                                   loaded->text.descriptor, file->name, error);
+    case SYNTAX_JSON_LINES: read_lines(reader, source, file->is_in_folder); break;
+    case SYNTAX_SQL: script_read(reader, source, file->relative_path); break;
+    case SYNTAX_OTHER:
+    case SYNTAX_NONE: break;
+    }
+    return true;
+}
+
+/* A bad file in a folder is only noted. */
+static bool add_file(WorkloadReader *reader, const InputFile *file, Loaded *loaded, Error *error) {
+    if (loaded->sound && loaded->syntax == SYNTAX_NONE) return true;
+    reader_begin_file(reader, *file);
+    if (loaded->sound && read_loaded(reader, file, loaded)) return true;
+    if (file->is_in_folder) reader_note_unread(reader, &loaded->error);
+    return file->is_in_folder || fail(error, "%s", loaded->error.message);
+}
+
+/* Files are parsed on all threads, and join the workload in their order. */
+static bool read_files(WorkloadReader *reader, const InputFile *files, uint32_t count,
+                       Error *error) {
+    bool sound = true;
+#pragma omp parallel for ordered schedule(dynamic) if (count > 1)
+    for (uint32_t i = 0; i < count; i++) {
+        Loaded loaded = {0};
+        loaded.sound = load(&files[i], &loaded);
+#pragma omp ordered
+        sound = sound && add_file(reader, &files[i], &loaded, error);
+        unload(&loaded);
+    }
     return sound;
+}
+
+bool gather_is_facts_option(const InputOptions *options, const char *path) {
+    Arena arena = {0};
+    bool found = false;
+    for (uint32_t i = 0; !found && i < options->facts_paths.count; i++)
+        found = strcmp(path_resolve(options->facts_paths.items[i], &arena),
+                       path_resolve(path, &arena)) == 0;
+    arena_free(&arena);
+    return found;
+}
+
+bool gather_finds_queries(const char *path, const InputOptions *options) {
+    InputFile file = {.path = path, .name = path, .relative_path = path, .is_in_folder = true};
+    Workload workload = {0};
+    WorkloadReader reader = reader_begin(&workload, options);
+    Loaded loaded = {0};
+    loaded.sound = load(&file, &loaded);
+    Error unused; /* a file in a folder does not fail */
+    bool is_log = loaded.sound && loaded.syntax == SYNTAX_QUERY_LOG;
+    if (!is_log) add_file(&reader, &file, &loaded, &unused);
+    bool found = is_log || workload.queries.count || workload.unread.count;
+    unload(&loaded);
+    reader_free(&reader);
+    workload_free(&workload);
+    return found;
+}
+
+static bool list_path(WorkloadReader *reader, const char *path, bool relative, Listing *listing,
+                      Error *error) {
+    Arena *arena = &reader->workload->arena;
+    if (!path_is_folder(path)) {
+        path = arena_string(arena, path);
+        VECTOR_PUSH(listing, (InputFile){.path = path,
+                                         .name = relative ? path_name(path) : path,
+                                         .relative_path = path});
+        return true;
+    }
+    StringVector names = {0};
+    bool sound = path_list_folder(path, format_is_input_name, arena, &names, error);
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *inside = names.items[i], *file = path_inside(path, inside, arena);
+        if (!gather_is_facts_option(reader->options, file))
+            VECTOR_PUSH(listing, (InputFile){.path = file,
+                                             .name = relative ? inside : file,
+                                             .relative_path = inside,
+                                             .is_in_folder = true});
+    }
+    VECTOR_FREE(&names);
+    return sound;
+}
+
+static bool read_paths(WorkloadReader *reader, const char *const *paths, size_t count,
+                       bool relative, Error *error) {
+    Listing listing = {0};
+    bool sound = true;
+    for (size_t i = 0; sound && i < count; i++)
+        sound = list_path(reader, paths[i], relative, &listing, error);
+    sound = sound && read_files(reader, listing.items, listing.count, error);
+    VECTOR_FREE(&listing);
+    return sound;
+}
+
+bool gather_file(WorkloadReader *reader, InputFile file, Error *error) {
+    return read_files(reader, &file, 1, error);
+}
+
+bool gather_relative(WorkloadReader *reader, const char *path, Error *error) {
+    return read_paths(reader, &path, 1, true, error);
 }
 
 bool input_read_workload(const char *const *paths, size_t path_count, const InputOptions *options,
                          Workload *workload, Error *error) {
     if (!path_count) return fail(error, "no input was named");
     WorkloadReader reader = reader_begin(workload, options);
-    bool sound = true;
-    for (size_t i = 0; sound && i < path_count; i++)
-        sound = read_path(&reader, paths[i], false, error);
+    bool sound = read_paths(&reader, paths, path_count, false, error);
     return reader_finish(&reader, sound, paths[0], error);
 }
 
@@ -62,20 +206,21 @@ bool input_parse_workload(const char *name, const char *bytes, size_t length, Wo
                           Error *error) {
     InputOptions defaults = {0};
     WorkloadReader reader = reader_begin(workload, &defaults);
-    Source source;
-    bool sound =
-        source_from_bytes(arena_string(&workload->arena, name), bytes, length, &source, error) &&
-        read_text(&reader, &source, NULL, error);
+    name = arena_string(&workload->arena, name);
+    InputFile file = {.path = name, .name = name, .relative_path = name};
+    Loaded loaded = {0};
+    loaded.sound = source_from_bytes(name, bytes, length, &loaded.text.source, &loaded.error) &&
+                   parse(&file, &loaded);
+    bool sound = add_file(&reader, &file, &loaded, error);
+    unload(&loaded);
     return reader_finish(&reader, sound, name, error);
-}
-
-bool gather_relative(WorkloadReader *reader, const char *path, Error *error) {
-    return read_path(reader, path, true, error);
 }
 
 bool gather_document(const Source *source, const InputOptions *options, Workload *workload,
                      Error *error) {
     WorkloadReader reader = reader_begin(workload, options);
+    const char *name = source->start.file;
+    reader_begin_file(&reader, (InputFile){.path = name, .name = name, .relative_path = name});
     bool sound = workload_file_read(&reader, source, false, error);
-    return reader_finish(&reader, sound, source->start.file, error);
+    return reader_finish(&reader, sound, name, error);
 }

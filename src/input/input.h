@@ -13,7 +13,11 @@ typedef struct {
     StringVector variables;    /* each NAME=VALUE, for dashboards */
     StringVector facts_paths;  /* --facts */
     const char *accuracy_path; /* NULL if not given */
+    bool is_one_of_many;       /* set by a corpus: what this workload does not use, another may */
 } InputOptions;
+
+/* For queries whose file gives them no schedule. */
+Schedule input_default_schedule(const InputOptions *options);
 
 /* Reads files and folders as one workload, into a zeroed `workload`, which the caller frees even
  * on failure. A bad entry becomes an unreadable query, and a bad file inside a folder goes to
@@ -35,8 +39,8 @@ bool input_apply_deployment(Workload *workload, const Deployment *stronger, Erro
 /* Where the byte at `offset` of a query's text is in its file. */
 Position input_locate(const Query *query, size_t offset);
 
-/* A list of workloads: a manifest, a folder of workload files, a JSON Lines file, or one workload
- * file. Opening it only finds the workloads, so that each rank parses just its share. */
+/* A list of workloads: a manifest, a folder of files with queries, a JSON Lines file, or one file
+ * with queries. Opening it only finds the workloads, so that each rank parses just its share. */
 typedef struct Corpus Corpus;
 
 Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error);

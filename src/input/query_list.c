@@ -34,6 +34,8 @@ static bool read_item(CorpusReading *reading, Error *error) {
     VECTOR_PUSH(&workload->queries, query);
 
     WorkloadReader reader = reader_begin(workload, &corpus->options);
+    if (entry_states_target(value_get(queries, "repeating_query")))
+        VECTOR_PUSH(&reader.own_targets, 0);
     bool sound = tables_merge(&reader.tables, &reading->deployment.tables, error) &&
                  workload_file_read_context(&reader, 0, value_get(queries, "language"),
                                             value_get(corpus->root, "data_workload"), error);

@@ -1,11 +1,25 @@
 #include "input/reader.h"
 
 #include "frontend/sql/sql.h"
+#include "input/accuracy_file.h"
 #include "input/entry.h"
+#include "input/facts/facts_file.h"
+#include "input/log/query_log.h"
 #include "input/mentions.h"
 #include "input/path.h"
 #include "input/query_ids.h"
 #include "input/views.h"
+
+enum { DEFAULT_INTERVAL_MS = 60 * 1000 };
+
+typedef enum { NAME_OF_FILE, NAME_OF_QUERY, NAME_OF_COHORT } NameKind;
+
+Schedule input_default_schedule(const InputOptions *options) {
+    return (Schedule){.kind = SCHEDULE_INTERVAL,
+                      .interval_ms =
+                          options->interval_ms ? options->interval_ms : DEFAULT_INTERVAL_MS,
+                      .has_phase = options->aligned};
+}
 
 WorkloadReader reader_begin(Workload *workload, const InputOptions *options) {
     WorkloadReader reader = {.workload = workload, .options = options};
@@ -14,8 +28,62 @@ WorkloadReader reader_begin(Workload *workload, const InputOptions *options) {
     return reader;
 }
 
+void reader_begin_file(WorkloadReader *reader, InputFile file) {
+    map_intern(&reader->file_by_name, hash_string(file.name), reader->files.count);
+    VECTOR_PUSH(&reader->files, file);
+}
+
+const InputFile *reader_file_of(const WorkloadReader *reader, const Query *query) {
+    uint32_t index = map_find(&reader->file_by_name, hash_string(query->origin.file));
+    return index == NO_INDEX ? NULL : &reader->files.items[index];
+}
+
+/* Counts this use too. */
+static uint32_t count_uses(WorkloadReader *reader, NameKind kind, const char *name) {
+    Hash hash = hash_string(name);
+    uint32_t index = map_intern(&reader->name_index, HASH_WORDS(HASH_PARTS(hash), kind),
+                                reader->name_uses.count);
+    if (index == reader->name_uses.count) VECTOR_PUSH(&reader->name_uses, 0);
+    return ++reader->name_uses.items[index];
+}
+
+static const char *unique_name(WorkloadReader *reader, NameKind kind, const char *wanted) {
+    Arena *arena = &reader->workload->arena;
+    uint32_t uses = count_uses(reader, kind, wanted);
+    return uses == 1 ? arena_string(arena, wanted)
+                     : unique_name(reader, kind, arena_format(arena, "%s~%u", wanted, uses));
+}
+
+const char *reader_file_label(WorkloadReader *reader) {
+    InputFile *file = &VECTOR_LAST(&reader->files);
+    if (file->label) return file->label;
+    const char *path = file->is_in_folder ? file->relative_path : path_name(file->name);
+    file->label = path_without_extension(path, &reader->workload->arena);
+    if (count_uses(reader, NAME_OF_FILE, file->label) > 1)
+        file->label = unique_name(reader, NAME_OF_FILE, file->name);
+    return file->label;
+}
+
+const char *reader_new_id(WorkloadReader *reader, const char *wanted) {
+    return unique_name(reader, NAME_OF_QUERY, wanted);
+}
+
+const char *reader_new_cohort(WorkloadReader *reader, const char *group) {
+    Arena *arena = &reader->workload->arena;
+    return unique_name(reader, NAME_OF_COHORT,
+                       arena_format(arena, "%s: %s", reader_file_label(reader), group));
+}
+
+bool reader_read_facts(WorkloadReader *reader, Error *error) {
+    const StringVector *paths = &reader->options->facts_paths;
+    for (uint32_t i = 0; i < paths->count; i++)
+        TRY(facts_file_read(reader, &reader->scraped, paths->items[i], error));
+    return true;
+}
+
 void reader_note_unread(WorkloadReader *reader, const Error *error) {
     Workload *workload = reader->workload;
+    if (reader->files.count) VECTOR_LAST(&reader->files).has_fault = true;
     VECTOR_PUSH(&workload->unread, arena_string(&workload->arena, error->message));
 }
 
@@ -65,16 +133,41 @@ static void warn_of_what_is_unused(WorkloadReader *reader) {
     }
 }
 
+static void count_files(WorkloadReader *reader) {
+    Workload *workload = reader->workload;
+    bool *has_query = ALLOCATE(bool, reader->files.count);
+    const char *last = NULL;
+    for (uint32_t i = 0; i < workload->queries.count; i++) {
+        const Query *query = &workload->queries.items[i];
+        const InputFile *file = query->origin.file == last ? NULL : reader_file_of(reader, query);
+        if (file) has_query[file - reader->files.items] = true;
+        last = query->origin.file;
+    }
+    workload->file_count = reader->files.count;
+    for (uint32_t i = 0; i < reader->files.count; i++) {
+        const InputFile *file = &reader->files.items[i];
+        uint32_t first = map_find(&reader->file_by_name, hash_string(file->name));
+        workload->files_without_queries += !has_query[first] && !file->has_fault;
+    }
+    free(has_query);
+}
+
 static bool settle(WorkloadReader *reader, const char *path, Error *error) {
     Workload *workload = reader->workload;
+    query_logs_finish(reader, &reader->logs);
+    count_files(reader);
+    TRY(reader_read_facts(reader, error));
     for (uint32_t i = 0; i < reader->tables.all.count; i++)
         catalog_add(&workload->catalog, reader->tables.all.items[i].table);
     query_ids_assign(reader);
     complete_queries(reader);
     views_share(reader);
     mentions_settle(reader);
+    facts_files_finish(reader, &reader->scraped);
     warn_of_what_is_unused(reader);
-    if (workload->queries.count) return true;
+    const char *accuracy_path = reader->options->accuracy_path;
+    if (workload->queries.count)
+        return !accuracy_path || accuracy_file_apply(reader, accuracy_path, error);
     if (workload->unread.count)
         return fail(error, "%s (no query could be read)", workload->unread.items[0]);
     return fail(error, "%s: there are no queries", path);
@@ -91,6 +184,13 @@ bool reader_finish(WorkloadReader *reader, bool sound, const char *path, Error *
 void reader_free(WorkloadReader *reader) {
     claims_free(&reader->claims);
     arena_free(&reader->tree);
+    VECTOR_FREE(&reader->files);
+    map_free(&reader->file_by_name);
+    map_free(&reader->name_index);
+    VECTOR_FREE(&reader->name_uses);
+    VECTOR_FREE(&reader->own_targets);
+    query_logs_free(&reader->logs);
+    facts_files_free(&reader->scraped);
     tables_free(&reader->tables);
     VECTOR_FREE(&reader->mentions);
     VECTOR_FREE(&reader->scripts);

@@ -17,6 +17,15 @@ typedef struct {
     FactsUse use;
 } Mention;
 
+typedef struct {
+    const char *path;          /* as it is opened */
+    const char *name;          /* as positions say it */
+    const char *relative_path; /* inside the named folder, or else the path */
+    bool is_in_folder;         /* found there, and not named itself */
+    bool has_fault;
+    const char *label; /* see reader_file_label */
+} InputFile;
+
 /* A .sql file. */
 typedef struct {
     const char *name, *relative_path;
@@ -35,6 +44,13 @@ typedef struct {
     Claims claims;
     Arena tree; /* of the file being read */
     uint32_t passed_over;
+    VECTOR(InputFile) files; /* the last is the one being read */
+    Map file_by_name;
+    Map name_index; /* into name_uses */
+    IndexVector name_uses;
+    IndexVector own_targets; /* the queries that state their accuracy */
+    struct QueryLogs *logs;
+    struct Scraped *scraped;
     TableSet tables;
     VECTOR(Mention) mentions;
 
@@ -46,6 +62,24 @@ typedef struct {
 } WorkloadReader;
 
 WorkloadReader reader_begin(Workload *workload, const InputOptions *options);
+
+/* Its strings must last as long as the workload. */
+void reader_begin_file(WorkloadReader *reader, InputFile file);
+
+/* The file with the query, or NULL. */
+const InputFile *reader_file_of(const WorkloadReader *reader, const Query *query);
+
+/* What the ids of the current file's queries start with; no other file has it. */
+const char *reader_file_label(WorkloadReader *reader);
+
+/* `wanted`, or if that is taken, `wanted~2` and so on, in the workload's arena. */
+const char *reader_new_id(WorkloadReader *reader, const char *wanted);
+
+/* A cohort of its own for a group of the current file. It contains the group's name. */
+const char *reader_new_cohort(WorkloadReader *reader, const char *group);
+
+/* Adds the --facts files. */
+bool reader_read_facts(WorkloadReader *reader, Error *error);
 
 void reader_note_unread(WorkloadReader *reader, const Error *error);
 void reader_warn(WorkloadReader *reader, const Error *warning);

@@ -4,8 +4,6 @@
 #include "input/entry.h"
 #include "input/views.h"
 
-enum { DEFAULT_INTERVAL_MS = 60 * 1000 };
-
 typedef struct {
     size_t offset;
     Flaw flaw;
@@ -26,11 +24,9 @@ typedef struct {
 static Splitter splitter_open(const Source *source, const InputOptions *options) {
     Splitter splitter = {.language = options->clickhouse ? LANGUAGE_CLICKHOUSE : LANGUAGE_POSTGRES,
                          .position = source->start};
-    char *text = splitter.text = arena_copy(&splitter.arena, source->bytes, source->length);
-    for (size_t i = 0; i < source->length; i++)
-        if (text[i] != '\r' || text[i + 1] != '\n')
-            text[splitter.length++] = (char)(text[i] == '\r' ? '\n' : text[i]);
-    text[splitter.length] = '\0';
+    Source lines = source_with_plain_line_breaks(source, &splitter.arena);
+    char *text = splitter.text = arena_copy(&splitter.arena, lines.bytes, lines.length);
+    splitter.length = lines.length;
     size_t offset = 0;
     for (Flaw flaw; (flaw = mend_next_flaw(text, splitter.length, &offset));)
         VECTOR_PUSH(&splitter.flaws, (MendedFlaw){offset, flaw});
@@ -75,17 +71,13 @@ static bool check_characters(Splitter *splitter, Error *error) {
 }
 
 static void add_query(WorkloadReader *reader, Splitter *splitter, const View *views) {
-    const InputOptions *options = reader->options;
     Workload *workload = reader->workload;
     Query query = {
         .text = copy_statement(splitter, &workload->arena),
         .language = splitter->language,
         .views = views,
         .origin = splitter->position,
-        .schedule = {.kind = SCHEDULE_INTERVAL,
-                     .interval_ms =
-                         options->interval_ms ? options->interval_ms : DEFAULT_INTERVAL_MS,
-                     .has_phase = options->aligned},
+        .schedule = input_default_schedule(reader->options),
     };
     Error error;
     if (!check_characters(splitter, &error)) query_reject(&query, &error, &workload->arena);

@@ -13,6 +13,12 @@ static bool same_schema(const Table *a, const Table *b) {
     return true;
 }
 
+bool table_has_column(const Table *table, const char *name) {
+    for (uint32_t i = 0; i < table->column_count; i++)
+        if (strcmp(table->columns[i].name, name) == 0) return true;
+    return false;
+}
+
 static bool check_agrees(const TableSet *tables, const TableDefinition *definition, Error *error) {
     uint32_t index = map_find(&tables->by_name, hash_string(definition->table.name));
     if (index == NO_INDEX || same_schema(&tables->all.items[index].table, &definition->table))

@@ -33,4 +33,6 @@ bool tables_read_file(TableSet *tables, const char *path, Arena *arena, Error *e
 bool tables_read_argument(TableSet *tables, const char *json, const Position *place, Arena *arena,
                           Error *error);
 
+bool table_has_column(const Table *table, const char *name);
+
 void tables_free(TableSet *tables);

@@ -7,7 +7,10 @@
 #include "input/json.h"
 
 static void add_entry(void *state, const Value *entry) {
-    Workload *workload = state;
+    WorkloadReader *reader = state;
+    Workload *workload = reader->workload;
+    if (reader->options->accuracy_path && entry_states_target(entry))
+        VECTOR_PUSH(&reader->own_targets, workload->queries.count);
     bool is_batch = strcmp(entry->key, BATCH_KEY) == 0;
     VECTOR_PUSH(&workload->queries, entry_read(entry, is_batch, &workload->arena));
 }
@@ -45,9 +48,7 @@ bool workload_file_read_context(WorkloadReader *reader, uint32_t first, const Va
     for (uint32_t i = first; i < workload->queries.count; i++) {
         Query *query = &workload->queries.items[i];
         query->language = planned;
-        if (!skipped || query->status != QUERY_PLANNED) continue;
-        query->status = QUERY_SKIPPED;
-        query->reason = reason;
+        if (skipped) query_skip(query, reason);
     }
     return true;
 }
@@ -82,15 +83,21 @@ static bool read_document(WorkloadReader *reader, const Value *root, uint32_t fi
     return tables_merge(&reader->tables, tables, error);
 }
 
-bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_pass_over,
-                        Error *error) {
-    Workload *workload = reader->workload;
-    uint32_t query_count = workload->queries.count, mention_count = reader->mentions.count;
+/* What a file that fails, or is passed over, goes back to. */
+typedef struct {
+    uint32_t queries, mentions, own_targets;
+} Counts;
+
+static Counts counts_of(const WorkloadReader *reader) {
+    return (Counts){reader->workload->queries.count, reader->mentions.count,
+                    reader->own_targets.count};
+}
+
+/* `root` is NULL if the file did not parse. */
+static bool end_file(WorkloadReader *reader, const Value *root, Counts before, bool may_pass_over,
+                     Error *error) {
     TableSet tables = {0};
-    JsonOptions options = {
-        .streamed_keys = ENTRY_LIST_KEYS, .take_item = add_entry, .state = workload};
-    const Value *root;
-    bool sound = json_parse(source, options, &reader->tree, &root, error);
+    bool sound = root != NULL;
     Format format = sound ? format_of_document(root) : FORMAT_WORKLOAD;
     bool passed_over = may_pass_over && format != FORMAT_WORKLOAD && format != FORMAT_CONTEXT;
     if (passed_over)
@@ -99,14 +106,38 @@ bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_p
         sound = fail_at(error, root->position,
                         "this is a corpus, not a workload; plan it with \"sketchplan run\"");
     else if (sound)
-        sound = read_document(reader, root, query_count, &tables, error);
+        sound = read_document(reader, root, before.queries, &tables, error);
 
     if (!sound || passed_over) {
-        workload->queries.count = query_count;
-        reader->mentions.count = mention_count;
+        reader->workload->queries.count = before.queries;
+        reader->mentions.count = before.mentions;
+        reader->own_targets.count = before.own_targets;
     }
     claims_settle(&reader->claims, sound);
     tables_free(&tables);
+    return sound;
+}
+
+bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_pass_over,
+                        Error *error) {
+    Counts before = counts_of(reader);
+    JsonOptions options = {
+        .streamed_keys = ENTRY_LIST_KEYS, .take_item = add_entry, .state = reader};
+    const Value *root;
+    json_parse(source, options, &reader->tree, &root, error);
+    bool sound = end_file(reader, root, before, may_pass_over, error);
     arena_reset(&reader->tree);
     return sound;
+}
+
+bool workload_file_read_tree(WorkloadReader *reader, const Value *root, bool may_pass_over,
+                             Error *error) {
+    Counts before = counts_of(reader);
+    FOR_EACH_CHILD(list, value_get(root, "query_workload")) {
+        if (list->kind != VALUE_LIST || list->is_item ||
+            names_find(ENTRY_LIST_KEYS, list->key) == SIZE_MAX)
+            continue;
+        FOR_EACH_CHILD(entry, list) { add_entry(reader, entry); }
+    }
+    return end_file(reader, root, before, may_pass_over, error);
 }

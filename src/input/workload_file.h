@@ -9,6 +9,10 @@
 bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_pass_over,
                         Error *error);
 
+/* The same for a file that is a tree already, with its entries. */
+bool workload_file_read_tree(WorkloadReader *reader, const Value *root, bool may_pass_over,
+                             Error *error);
+
 /* Gives the queries from `first` on their language, and adds the facts in `data`. */
 bool workload_file_read_context(WorkloadReader *reader, uint32_t first, const Value *language,
                                 const Value *data, Error *error);

@@ -211,11 +211,12 @@ static const char *outcome(bool read, Workload *workload, const Error *error) {
     return text;
 }
 
-const char *read_json(const char *quoted) {
-    const char *text = json(quoted);
+const char *read_json(const char *quoted) { return read_text("w.json", json(quoted)); }
+
+const char *read_text(const char *name, const char *text) {
     Workload workload = {0};
     Error error;
-    return outcome(input_parse_workload("w.json", text, strlen(text), &workload, &error), &workload,
+    return outcome(input_parse_workload(name, text, strlen(text), &workload, &error), &workload,
                    &error);
 }
 

@@ -24,6 +24,9 @@ const char *describe_deployment(const Deployment *deployment);
 /* The description of the file w.json, or its error. */
 const char *read_json(const char *quoted);
 
+/* The same for a file of any name, whose text is taken as it is. */
+const char *read_text(const char *name, const char *text);
+
 /* The same for a path in the scratch folder, and for two. */
 const char *read_path(const char *relative);
 const char *read_paths(const char *first, const char *second);

@@ -1,0 +1,58 @@
+#include "input/rules/expression.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char *skip_space(const char *at) { return at + strspn(at, " \t\r\n"); }
+
+static const char *skip_string(const char *at) {
+    char quote = *at++;
+    while (*at && *at != quote) at += *at == '\\' && quote != '`' && at[1] ? 2 : 1;
+    return *at ? at + 1 : at;
+}
+
+/* A stage or a line filter, which only LogQL has after a selector. */
+static bool starts_pipeline(const char *at) {
+    if (*at == '|') return at[1] != '|';
+    if (!starts_with(at, "!=") && !starts_with(at, "!~")) return false;
+    at = skip_space(at + 2);
+    return *at == '"' || *at == '`';
+}
+
+/* Of the selector without a metric name that runs from `start` to `end`. */
+static ExpressionKind kind_of_selector(const char *start, const char *end) {
+    if (memmem(start, (size_t)(end - start), "__name__", strlen("__name__")))
+        return EXPRESSION_PROMQL;
+    const char *next = skip_space(end + 1);
+    if (starts_pipeline(next)) return EXPRESSION_LOGQL;
+    if (*next != '[') return EXPRESSION_PROMQL;
+    next += strcspn(next, "]");
+    return *next && starts_pipeline(skip_space(next + 1)) ? EXPRESSION_LOGQL : EXPRESSION_EITHER;
+}
+
+ExpressionKind expression_kind(const char *text, size_t *offset) {
+    bool is_logql = false, may_be_logql = false;
+    const char *stream = NULL; /* the open selector, if it has no metric name */
+    for (const char *at = text; *(at += strcspn(at, "\"'`#{}"));) {
+        *offset = (size_t)(at - text);
+        if (starts_with(at, "{{") || starts_with(at, "{%")) return EXPRESSION_TEMPLATE;
+        if (*at == '{') {
+            const char *before = at;
+            while (before > text && isspace((unsigned char)before[-1])) before--;
+            stream = before == text || before[-1] == '(' ? at : NULL;
+        } else if (*at == '}' && stream) {
+            ExpressionKind kind = kind_of_selector(stream, at);
+            is_logql |= kind == EXPRESSION_LOGQL;
+            may_be_logql |= kind == EXPRESSION_EITHER;
+            stream = NULL;
+        }
+        at = *at == '#' ? at + strcspn(at, "\n") : strchr("{}", *at) ? at + 1 : skip_string(at);
+    }
+    is_logql |= may_be_logql && (strstr(text, "bytes_rate") || strstr(text, "bytes_over_time"));
+    return is_logql ? EXPRESSION_LOGQL : may_be_logql ? EXPRESSION_EITHER : EXPRESSION_PROMQL;
+}
