@@ -23,7 +23,7 @@ TEST(every_file_of_a_repository_is_accounted_for) {
                 "a/alerts/A a every 60000\nb/alerts/B b every 60000\n"
                 "unread: in/broken.rules:3:1: invalid YAML: did not find expected node content "
                 "while parsing a flow node\n"
-                "unread: in/chart/rules.yaml:1:3: this is an unrendered Helm or Jinja template; "
+                "unread: in/chart/rules.yaml:1:2: this is an unrendered Helm or Jinja template; "
                 "render it first, as with 'helm template'\n");
     EXPECT(workload.file_count == 6 && workload.files_without_queries == 2);
     workload_free(&workload);

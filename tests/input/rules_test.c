@@ -50,7 +50,7 @@ TEST(a_merged_rule_keeps_its_own_expression) {
     EXPECT_TEXT(
         rules("rules: [&a {alert: Lag, expr: \"max(lag) > 10\", for: 5m},"
               " {<<: *a, expr: \"max(lag) > 60\"}]"),
-        "r/Lag-d3e1f8 max(lag) > 10 every 60000\nr/Lag-d3e1f8~2 max(lag) > 60 every 60000\n");
+        "r/Lag-8d497f max(lag) > 10 every 60000\nr/Lag-8d497f~2 max(lag) > 60 every 60000\n");
 }
 
 TEST(each_group_is_a_cohort_and_a_record_names_its_metric) {
@@ -127,7 +127,7 @@ TEST(rules_in_other_languages_are_skipped) {
     EXPECT_TEXT(rules(STREAM "- alert: Panic\n  expr: rate({app=\"a\"} |= \"x\" [5m])\n- " RULE),
                 "r/Busy rate({app='a'}[5m]) " LOKI "r/Panic rate({app='a'} |= 'x' [5m]) " LOKI
                 "r/Down up == 0 every 60000\n");
-    EXPECT_CONTAINS(rules("apiVersion: loki.grafana.com/v1\nrules:\n" STREAM), LOKI);
+    EXPECT_CONTAINS(rules("apiVersion: loki.grafana.com/v1\nspec:\n" STREAM), LOKI);
     EXPECT_CONTAINS(rules("rules: [{title: A, data: [{model: {expr: up}}]}]"),
                     "skipped: rules that Grafana manages are not planned");
 }
