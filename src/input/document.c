@@ -22,8 +22,8 @@ static bool has_word(const Source *source, const char *word, char after) {
 static bool has_key(const Source *source, const char *key) { return has_word(source, key, ':'); }
 
 static bool is_for_first_prometheus(const Source *source) {
-    return has_word(source, "ALERT", ' ') && has_word(source, "IF", ' ') &&
-           !has_key(source, "expr");
+    return format_is_rules_name(source->start.file) && has_word(source, "ALERT", ' ') &&
+           has_word(source, "IF", ' ') && !has_key(source, "expr");
 }
 
 bool document_was_meant_for_queries(const Source *source) {
@@ -32,7 +32,7 @@ bool document_was_meant_for_queries(const Source *source) {
            (has_key(source, "panels") && has_key(source, "targets")) ||
            source_contains_any(source, NAMES("kind: PrometheusRule\n", "kind: VMRule\n",
                                              "query_groups", "query_workload")) ||
-           (format_is_rules_name(source->start.file) && is_for_first_prometheus(source));
+           is_for_first_prometheus(source);
 }
 
 static bool is_template(const Source *source) {
@@ -49,21 +49,38 @@ static Source line_around(const Source *source, size_t offset) {
 }
 
 /* Alerts have templates of their own, so braces alone prove nothing. */
+static bool has_template_braces(const Source *line) {
+    return source_contains_any(line, NAMES("{{", "{%")) &&
+           !source_contains_any(line, NAMES("$labels", "$value", ".Labels"));
+}
+
+/* What libyaml's message leaves out. A key without its space fails only on the line after it. */
+static const char *likely_cause(const Source *source, const Source *line) {
+    if (bytes_start_with(line->bytes, line->length, "```")) return "remove the Markdown code fence";
+    if (source_contains_any(line, NAMES("{{"))) return "put quotes around text with \"{{\"";
+    size_t start = (size_t)(line->bytes - source->bytes);
+    Source previous = line_around(source, start - (start > 0));
+    Names no_break_space = NAMES("\xC2\xA0");
+    bool has_one =
+        source_contains_any(line, no_break_space) || source_contains_any(&previous, no_break_space);
+    return has_one ? "this line or the one before has a no-break space" : NULL;
+}
+
 static bool parse_yaml(const Source *source, const char *spelling, Arena *arena, const Value **root,
                        Error *error) {
-    if (format_is_rules_name(source->start.file) && is_for_first_prometheus(source))
+    if (is_for_first_prometheus(source))
         return fail_at(error, source->start,
                        "these rules are in the syntax of Prometheus 1; convert them to YAML");
     size_t offset;
     if (yaml_tree_parse(source, spelling, arena, root, &offset, error)) return true;
     Source line = line_around(source, offset);
-    bool has_braces = source_contains_any(&line, NAMES("{{", "{%"));
-    bool is_annotation = source_contains_any(&line, NAMES("$labels", "$value", ".Labels"));
-    if (!is_template(source) && (!has_braces || is_annotation))
-        return has_braces && fail(error, "%s; put quotes around text with \"{{\"", error->message);
-    Cursor cursor = {source->bytes, spelling, source->start};
-    cursor_move(&cursor, source->bytes + offset);
-    return fail_at(error, cursor.position, TEMPLATE_CAUSE);
+    if (is_template(source) || has_template_braces(&line)) {
+        Cursor cursor = {source->bytes, spelling, source->start};
+        cursor_move(&cursor, source->bytes + offset);
+        return fail_at(error, cursor.position, TEMPLATE_CAUSE);
+    }
+    const char *cause = likely_cause(source, &line);
+    return cause && fail(error, "%s; %s", error->message, cause);
 }
 
 bool document_parse(const Source *source, const char *spelling, Syntax syntax, Arena *arena,

@@ -75,6 +75,8 @@ TEST(broken_yaml_names_its_cause) {
                 "r.yml:2:8: invalid YAML: the text is not valid UTF-8");
     EXPECT_CONTAINS(tree("a: 1\nb: 'open\nc: 2\n"),
                     "r.yml:2:4: invalid YAML: found unexpected end");
+    EXPECT_CONTAINS(tree("```yaml\na: 1\n```"), "remove the Markdown code fence");
+    EXPECT_CONTAINS(tree("- a:\u00A01\n  b: 2"), "has a no-break space");
     EXPECT_CONTAINS(tree("summary: {{ $labels.job }} is down"), "put quotes around text with '{{'");
     EXPECT_TEXT(tree("a: 1\nb: {{ threshold }}"),
                 test_format("r.yml:2:5: %s", plain(TEMPLATE_CAUSE)));
