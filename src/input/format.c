@@ -67,7 +67,8 @@ bool format_starts_like_document(const Source *start) {
     Source text = {.bytes = start->bytes + offset, .length = start->length - offset};
     if (is_log_name(start->start.file) || bytes_start_with(text.bytes, text.length, "#!"))
         return false;
-    if (next_visible(start, &offset) == '{' && next_visible(start, &offset) == '"') return true;
+    char first = next_visible(start, &offset), second = next_visible(start, &offset);
+    if (first == '{' && second == '"') return true;
     for (Source line = {0}; source_next_line(&text, &line);)
         if (bytes_start_with(line.bytes, line.length, "groups:") ||
             bytes_start_with(line.bytes, line.length, "apiVersion:"))

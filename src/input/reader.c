@@ -33,8 +33,13 @@ void reader_begin_file(WorkloadReader *reader, InputFile file) {
     VECTOR_PUSH(&reader->files, file);
 }
 
+/* The first of that name, or NO_INDEX. */
+static uint32_t find_file(const WorkloadReader *reader, const char *name) {
+    return map_find(&reader->file_by_name, hash_string(name));
+}
+
 const InputFile *reader_file_of(const WorkloadReader *reader, const Query *query) {
-    uint32_t index = map_find(&reader->file_by_name, hash_string(query->origin.file));
+    uint32_t index = find_file(reader, query->origin.file);
     return index == NO_INDEX ? NULL : &reader->files.items[index];
 }
 
@@ -138,16 +143,16 @@ static void count_files(WorkloadReader *reader) {
     bool *has_query = ALLOCATE(bool, reader->files.count);
     const char *last = NULL;
     for (uint32_t i = 0; i < workload->queries.count; i++) {
-        const Query *query = &workload->queries.items[i];
-        const InputFile *file = query->origin.file == last ? NULL : reader_file_of(reader, query);
-        if (file) has_query[file - reader->files.items] = true;
-        last = query->origin.file;
+        const char *name = workload->queries.items[i].origin.file;
+        uint32_t file = name == last ? NO_INDEX : find_file(reader, name);
+        if (file != NO_INDEX) has_query[file] = true;
+        last = name;
     }
     workload->file_count = reader->files.count;
     for (uint32_t i = 0; i < reader->files.count; i++) {
         const InputFile *file = &reader->files.items[i];
-        uint32_t first = map_find(&reader->file_by_name, hash_string(file->name));
-        workload->files_without_queries += !has_query[first] && !file->has_fault;
+        workload->files_without_queries +=
+            !has_query[find_file(reader, file->name)] && !file->has_fault;
     }
     free(has_query);
 }

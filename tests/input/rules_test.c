@@ -31,6 +31,7 @@ TEST(other_yaml_holds_no_queries) {
         "null",
         "groups: []",
         "groups: [{name: g, rules: }]",
+        "rules: [{record: www, type: A}]",
         "kind: ClusterRole\nrules: [{apiGroups: [''], verbs: [get]}]",
         "version: prometheus/v1\nslos: [{name: a, sli: {events: {error_query: 'x[{{.window}}]'}}}]",
         "tests: [{promql_expr_test: [{expr: up, eval_time: 1m}]}]",

@@ -40,8 +40,12 @@ bool rule_is(const Value *value) { return value_get(value, "expr") && name_of(va
 bool rule_group_is(const Value *value) {
     const Value *rules = value_get(value, "rules");
     if (!rules || rules->kind != VALUE_LIST) return rule_is(rules);
+    /* Firewalls and DNS zones have "rules" too, so elsewhere half a rule is no proof. */
+    bool is_in_groups = value->key && strcmp(value->key, "groups") == 0;
     FOR_EACH_CHILD(rule, rules) {
-        if (name_of(rule) || value_get(rule, "expr")) return true;
+        if (rule_is(rule) || is_listed_rule(rule) || is_grafana_rule(rule) ||
+            (is_in_groups && (name_of(rule) || value_get(rule, "expr"))))
+            return true;
     }
     return false;
 }
@@ -85,7 +89,7 @@ static void read_rule(RuleReader *reader, const Group *group, const Value *rule)
                    .text = "",
                    .origin = rule->position,
                    .schedule = group->schedule};
-    if (is_listed ? strcmp(type, "recording") == 0 : scalar_text(rule, "record") != NULL)
+    if (scalar_text(rule, "record") || (type && strcmp(type, "recording") == 0))
         query.recorded_as = query.name;
     const Value *text = value_get(rule, is_listed ? "query" : "expr");
     if (text && text->text) query_take_text(&query, text, arena);

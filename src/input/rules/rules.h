@@ -25,7 +25,7 @@ bool rule_is(const Value *value);
 bool rule_group_is(const Value *value);
 
 /* A bad rule costs only itself, and a bad setting only its group. */
-void rules_read_group(RuleReader *reader, const Value *group);
+void rules_read_group(RuleReader *reader, const Value *value);
 
 /* The rules of a file that stand outside any group count as one group. */
 void rules_read_loose_rule(RuleReader *reader, const Value *rule);
