@@ -21,6 +21,9 @@ typedef enum {
     OPTION_CAPABILITIES,
     OPTION_COST_INPUTS,
     OPTION_TABLE,
+    OPTION_FACTS,
+    OPTION_ACCURACY,
+    OPTION_VARIABLE,
     OPTION_INTERVAL,
     OPTION_ALIGNED,
     OPTION_DIALECT,
@@ -85,12 +88,21 @@ static const Option options[OPTION_COUNT] = {
                             .help = "Prices. Overrides the input's own."},
     [OPTION_TABLE] = {"sql-catalog-table", "JSON", PLANNING, .repeatable = true,
                       .help = "The schema of a table that SQL queries read."},
+    [OPTION_FACTS] = {"facts", "FILE", PLANNING, .repeatable = true,
+                      .help = "Data facts: a data_workload, or what Prometheus serves as TSDB "
+                              "status, series, metadata or /metrics."},
+    [OPTION_ACCURACY] = {"accuracy", "FILE", PLANNING,
+                         .help = "Targets by folder, metric or name, for queries that state none. "
+                                 "Default: exact."},
+    [OPTION_VARIABLE] = {"var", "NAME=VALUE", PLANNING, .repeatable = true,
+                         .help = "The value of a dashboard variable."},
     [OPTION_INTERVAL] = {"interval", "DURATION", PLANNING,
-                         .help = "How often the queries of .sql files run. Default: 1m. If given, "
-                                 "also the step of PromQL subqueries that name none."},
+                         .help = "How often rules and queries run where their file does not say. "
+                                 "Default: 1m. If given, also the step of PromQL subqueries that "
+                                 "name none."},
     [OPTION_ALIGNED] = {"aligned", NULL, PLANNING,
-                        .help = "The queries of .sql files run at whole multiples of the interval. "
-                                "Otherwise their phase is unknown."},
+                        .help = "Rule groups and .sql files run at whole multiples of their "
+                                "interval. Otherwise the phase is unknown unless a file gives it."},
     [OPTION_DIALECT] = {"dialect", "postgres|clickhouse", PLANNING,
                         .help = "The SQL of .sql files. Default: postgres."},
     [OPTION_COST_MODEL] = {"cost-model", "measured|unit", PLANNING, .help = "Default: measured."},
@@ -192,6 +204,12 @@ static bool apply(OptionId id, const char *value, Settings *settings, Error *err
     case OPTION_COST_INPUTS: settings->cost_inputs_path = value; break;
     case OPTION_TABLE:
         return tables_read_argument(&input->tables, value, NULL, &settings->arena, error);
+    case OPTION_FACTS: VECTOR_PUSH(&input->facts_paths, value); break;
+    case OPTION_ACCURACY: input->accuracy_path = value; break;
+    case OPTION_VARIABLE:
+        VECTOR_PUSH(&input->variables, value);
+        return (*value != '=' && strchr(value, '=')) ||
+               refuse_value(id, value, options[id].value, error);
     case OPTION_INTERVAL:
         return (duration_parse(value, strlen(value), &input->interval_ms) &&
                 input->interval_ms > 0) ||

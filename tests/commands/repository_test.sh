@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/commands/support.sh
+source "$(dirname "$0")/support.sh"
+
+repository() {
+    mkdir repo
+    echo 'groups: [{name: api, rules: [{record: p90, expr: "quantile_over_time(0.9, latency[1h])"}]}]' >repo/api.yml
+    # shellcheck disable=SC2016
+    echo '{"panels": [{"title": "Top", "targets": [{"expr": "topk($n, load)"}]}]}' >repo/board.json
+    echo '- {metric: latency, max_error: 0.05}' >accuracy.yml
+    echo '{"data_workload": {"sources": {"latency": {"series_count": 7}}}}' >facts.json
+}
+
+test_options_fill_in_what_a_repository_leaves_open() {
+    repository
+    expect 1 sketchplan plan repo --format json
+    holds stdout '[.queries[].status] == ["planned", "unreadable"] and .queries[0].target.error == 0'
+    contains stdout "latency: no series_count"
+    expect 0 sketchplan plan repo --format json --var n=5 --accuracy accuracy.yml --facts facts.json
+    holds stdout '.queries[0].target.error == 0.05 and .queries[1].text == "topk(5, load)"'
+    lacks stdout "latency: no series_count"
+    refused "--var takes NAME=VALUE" plan repo --var n
+}
+
+test_rules_may_come_through_a_pipe() {
+    repository
+    expect 0 sketchplan plan <(cat repo/api.yml) --format json
+    holds stdout '.queries[0].status == "planned"'
+}
+
+test_a_run_takes_each_file_or_what_a_manifest_names() {
+    repository
+    expect 0 sketchplan run repo --out each --var n=5 --accuracy accuracy.yml
+    equal "$(jq -r .id each/plans.jsonl | xargs)" "api board"
+    lacks stderr "no effect"
+    echo '{"workloads": [{"id": "all", "workload": "repo"}, {"id": "one", "workload": "repo/api.yml"}]}' >manifest.json
+    expect 0 sketchplan run manifest.json --out named --var n=5
+    equal "$(jq '.queries | length' named/plans.jsonl | xargs)" "2 1"
+    refused "none.yml: cannot be read" run repo --out bad --accuracy none.yml
+}
+
+test_outputs_spare_the_accuracy_and_facts_files() {
+    repository
+    before=$(cksum accuracy.yml facts.json)
+    refused accuracy.yml plan repo --accuracy accuracy.yml --out accuracy.yml
+    refused facts.json plan repo --facts facts.json --stats facts.json
+    equal "$(cksum accuracy.yml facts.json)" "$before"
+}
+
+run_tests
