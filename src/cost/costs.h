@@ -19,9 +19,16 @@ typedef struct {
 } SourceEstimate;
 
 typedef struct {
+    uint32_t sentence;
+    GroupId group;
+} AssumptionUse;
+
+typedef struct {
     Arena arena;
     StringVector sentences;
     Map said;
+    VECTOR(AssumptionUse) uses;
+    GroupId current; /* the group being estimated */
 } Assumptions;
 
 /* Estimates belong to groups, so that no cost depends on which candidate made an input. */
@@ -29,6 +36,7 @@ typedef struct {
     const Memo *memo;
     CostModel model;
     SourceEstimate *sources;
+    double all_series;       /* of every stated source; 0 unless each has a count */
     double *series;          /* series, or groups */
     double *rows;            /* in one evaluation; for a stream, in one second */
     double *rows_per_state;  /* where the group holds states */

@@ -21,9 +21,10 @@ void assume(Costs *costs, const char *format, ...) {
     vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
     Assumptions *list = &costs->assumptions;
-    if (map_intern(&list->said, hash_string(sentence), list->sentences.count) ==
-        list->sentences.count)
+    uint32_t index = map_intern(&list->said, hash_string(sentence), list->sentences.count);
+    if (index == list->sentences.count)
         VECTOR_PUSH(&list->sentences, arena_string(&list->arena, sentence));
+    VECTOR_PUSH(&list->uses, (AssumptionUse){index, list->current});
 }
 
 /* 0 if some source has no count, and the arrivals cannot be shared out. */
@@ -44,46 +45,52 @@ static double row_bytes_of(const Source *source) {
     return bytes;
 }
 
-/* `streamed` says that some scan reads it as it arrives. */
-static SourceEstimate estimate_source(Costs *costs, SourceId id, bool streamed, double all_series) {
-    const DataFacts *facts = &costs->memo->workload->facts;
-    const Source *source = &costs->memo->sources.items[id.index];
-    const SourceFacts *stated = &source->facts.stated;
-    const char *name = source_name(costs->memo, id);
-    SourceEstimate estimate = {stated->series_count > 0 ? stated->series_count : ASSUMED_SERIES, 0,
-                               row_bytes_of(source)};
-    if (source->is_table && !source->schema)
-        assume(costs, "%s: no schema, so %g bytes a row", name, estimate.row_bytes);
-    if (!streamed) return estimate;
-    bool from_arrival = !stated->sample_interval_ms && facts_are_ingesting(facts);
-    if (stated->series_count == 0 && !(source->is_table && from_arrival))
-        assume(costs, "%s: no series_count, so %g series", name, estimate.series);
-    if (from_arrival) {
-        bool shared = source->facts.has_own_entry && all_series > 0;
-        if (!shared) assume(costs, "%s: no sample_interval, so all of rows_per_second", name);
-        estimate.rows_per_second =
-            facts->rows_per_second * (shared ? estimate.series / all_series : 1);
-        return estimate;
-    }
-    if (!stated->sample_interval_ms)
-        assume(costs, "%s: no sample_interval, so %d s", name, ASSUMED_SAMPLE_INTERVAL_MS / 1000);
-    estimate.rows_per_second = estimate.series * 1000 /
-                               (double)(stated->sample_interval_ms ? stated->sample_interval_ms
-                                                                   : ASSUMED_SAMPLE_INTERVAL_MS);
-    return estimate;
+/* Its rules are older groups than its scans, so they have been estimated. */
+static double series_recorded(Costs *costs, const Source *source) {
+    assume(costs, "a recorded series is written only by the rules that were read");
+    double series = 0;
+    for (uint32_t i = 0; i < source->writer_count; i++)
+        series += costs->series[costs->memo->writers.items[source->first_writer + i].index];
+    return fmin(series, MOST_ROWS);
 }
 
-static void estimate_sources(Costs *costs) {
-    const Memo *memo = costs->memo;
-    bool *streamed = ALLOCATE(bool, memo->sources.count);
-    FOR_EACH_ID (GroupId, group, memo->groups.count)
-        if (memo->groups.shape[group.index] == SHAPE_STREAM)
-            streamed[memo->groups.source[group.index].index] = true;
-    double all_series = series_of_all_sources(&memo->workload->facts);
-    FOR_EACH_ID (SourceId, source, memo->sources.count)
-        costs->sources[source.index] =
-            estimate_source(costs, source, streamed[source.index], all_series);
-    free(streamed);
+/* Done again for each scan, so that every scan is known to rest on the same assumptions. */
+static void estimate_source(Costs *costs, GroupId scan) {
+    const DataFacts *facts = &costs->memo->workload->facts;
+    SourceId id = costs->memo->groups.source[scan.index];
+    const Source *source = group_source(costs->memo, scan);
+    const SourceFacts *stated = &source->facts.stated;
+    const char *name = source_name(costs->memo, id);
+    SourceEstimate *estimate = &costs->sources[id.index];
+    estimate->row_bytes = row_bytes_of(source);
+    estimate->series = source->writer_count       ? series_recorded(costs, source)
+                       : stated->series_count > 0 ? stated->series_count
+                                                  : ASSUMED_SERIES;
+    if (source->is_table && !source->schema)
+        assume(costs, "%s: no schema, so %g bytes a row", name, estimate->row_bytes);
+    if (costs->memo->groups.shape[scan.index] != SHAPE_STREAM) return;
+
+    bool from_arrival =
+        !stated->sample_interval_ms && facts_are_ingesting(facts) && !facts->rate_is_unknown;
+    bool uncounted =
+        stated->series_count == 0 && !source->writer_count && !(source->is_table && from_arrival);
+    if (uncounted && !stated->sample_interval_ms && !from_arrival)
+        assume(costs, "%s: no series_count or sample_interval, so %g series every %d s", name,
+               estimate->series, ASSUMED_SAMPLE_INTERVAL_MS / 1000);
+    else if (uncounted)
+        assume(costs, "%s: no series_count, so %g series", name, estimate->series);
+    else if (!stated->sample_interval_ms && !from_arrival)
+        assume(costs, "%s: no sample_interval, so %d s", name, ASSUMED_SAMPLE_INTERVAL_MS / 1000);
+    if (from_arrival) {
+        bool shared = source->facts.has_own_entry && costs->all_series > 0;
+        if (!shared) assume(costs, "%s: no sample_interval, so all of rows_per_second", name);
+        estimate->rows_per_second =
+            facts->rows_per_second * (shared ? estimate->series / costs->all_series : 1);
+    } else {
+        int64_t interval =
+            stated->sample_interval_ms ? stated->sample_interval_ms : ASSUMED_SAMPLE_INTERVAL_MS;
+        estimate->rows_per_second = estimate->series * 1000 / (double)interval;
+    }
 }
 
 static double share_of_values(Costs *costs, GroupId group, TermId label, double matching) {
@@ -240,6 +247,7 @@ static void estimate_group(Costs *costs, GroupId group) {
     const Operation *operation = operation_of(&memo->ir, expression.operation);
     uint32_t row = group.index;
     GroupId input = expression.inputs[0];
+    costs->assumptions.current = group;
     if (estimate_relation(costs, group, expression)) return;
     costs->series[row] = costs->rows[row] = series_through(memo, expression, costs->series);
     if (expression.input_count) {
@@ -249,6 +257,7 @@ static void estimate_group(Costs *costs, GroupId group) {
     }
     switch (operation->kind) {
     case OPERATOR_SCAN:
+        estimate_source(costs, group);
         costs->series[row] = costs->sources[memo->groups.source[row].index].series;
         costs->rows[row] = costs->sources[memo->groups.source[row].index].rows_per_second;
         if (operation->flags & FLAG_ALL_ROWS)
@@ -291,7 +300,7 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
                    .rows_per_state = ALLOCATE(double, count),
                    .items_per_state = ALLOCATE(double, count),
                    .all_keys = ALLOCATE(double, count)};
-    estimate_sources(&costs);
+    costs.all_series = series_of_all_sources(&memo->workload->facts);
     /* A group's defining inputs are older than it is. */
     FOR_EACH_ID (GroupId, group, count) estimate_group(&costs, group);
     return costs;
@@ -307,4 +316,5 @@ void costs_free(Costs *costs) {
     arena_free(&costs->assumptions.arena);
     VECTOR_FREE(&costs->assumptions.sentences);
     map_free(&costs->assumptions.said);
+    VECTOR_FREE(&costs->assumptions.uses);
 }

@@ -154,7 +154,8 @@ typedef enum {
     FUNCTION(INTERSECT_ALL, "INTERSECT ALL", UNKNOWN)                                              \
     FUNCTION(INTERSECT, "INTERSECT", UNKNOWN)                                                      \
     FUNCTION(EXCEPT_ALL, "EXCEPT ALL", UNKNOWN)                                                    \
-    FUNCTION(EXCEPT, "EXCEPT", UNKNOWN)
+    FUNCTION(EXCEPT, "EXCEPT", UNKNOWN)                                                            \
+    FUNCTION(VARIABLE, "", UNKNOWN) /* marks a string that holds a dashboard's variable */
 
 typedef enum {
 #define ENUMERATE(name, text, sign) FUNCTION_##name,

@@ -1,5 +1,6 @@
 #include "ir/ir.h"
 
+#include <ctype.h>
 #include <math.h>
 
 void ir_init(Ir *ir) {
@@ -49,6 +50,7 @@ void ir_free(Ir *ir) {
 static uint8_t own_traits(const Ir *ir, const Term *term, const TermId *children) {
     switch (term->function) {
     case FUNCTION_TIME: return TERM_VARIES;
+    case FUNCTION_VARIABLE: return TERM_HAS_VARIABLE | TERM_VARIES;
     case FUNCTION_NAMED: return TERM_CAN_FAIL;
     case FUNCTION_NAMED_VOLATILE: return TERM_CAN_FAIL | TERM_VOLATILE | TERM_VARIES;
     case FUNCTION_DIVIDE:
@@ -83,8 +85,18 @@ TermId ir_number(Ir *ir, double number) {
     return intern_term(ir, term, NULL, 0);
 }
 
+/* `${1}` is a group of label_replace. */
+static bool holds_variable(const char *text) {
+    for (text = strstr(text, "${"); text; text = strstr(text + 2, "${"))
+        if (!isdigit((unsigned char)text[2])) return true;
+    return false;
+}
+
 TermId ir_string(Ir *ir, Symbol text) {
-    return intern_term(ir, (Term){.kind = TERM_STRING, .symbol = text}, NULL, 0);
+    Term term = {.kind = TERM_STRING, .symbol = text};
+    if (ir->has_variables && holds_variable(symbol_text(&ir->symbols, text)))
+        term.function = FUNCTION_VARIABLE;
+    return intern_term(ir, term, NULL, 0);
 }
 
 TermId ir_column(Ir *ir, Symbol name) {

@@ -27,7 +27,8 @@ enum {
     TERM_VARIES = 1 << 0,   /* reads the evaluation time: FUNCTION_TIME is SQL's now() */
     TERM_CAN_FAIL = 1 << 1, /* on some row, so it may not be run on more rows than it was */
     TERM_VOLATILE = 1 << 2,
-    TERM_READS_VALUE = 1 << 3, /* holds a TERM_INPUT */
+    TERM_READS_VALUE = 1 << 3,  /* holds a TERM_INPUT */
+    TERM_HAS_VARIABLE = 1 << 4, /* could be any value, which only a request tells */
 };
 
 typedef struct {
@@ -171,6 +172,7 @@ typedef struct {
     VECTOR(TermId) children;
     VECTOR(Operation) operations;
     Map term_by_hash, operation_by_hash;
+    bool has_variables; /* that of the query being lowered: ir_string then looks for them */
 } Ir;
 
 void ir_init(Ir *ir);

@@ -44,6 +44,8 @@ Properties properties_of_scan(Ir *ir, OperationId scan, SourceId source,
     } else if (facts->stated.type == SOURCE_NATIVE_HISTOGRAM) {
         result.traits |= TRAIT_READS_NATIVE_HISTOGRAM;
     }
+    if (operation_term_traits(ir, operation) & TERM_HAS_VARIABLE)
+        result.traits |= TRAIT_VARIES | TRAIT_UNKEEPABLE;
     if (operation->flags & FLAG_ALL_ROWS) {
         result.shape = SHAPE_RELATION;
         result.traits |= TRAIT_VARIES;
@@ -183,7 +185,7 @@ Properties properties_derive(Ir *ir, OperationId id, const Properties *inputs, u
     result.traits = derive_timing(operation, inputs, result.traits);
     uint8_t terms = operation_term_traits(ir, operation);
     if (terms & TERM_VARIES) result.traits |= TRAIT_VARIES;
-    if (terms & TERM_VOLATILE || operation->flags & FLAG_CORRELATED)
+    if (terms & (TERM_VOLATILE | TERM_HAS_VARIABLE) || operation->flags & FLAG_CORRELATED)
         result.traits |= TRAIT_UNKEEPABLE;
     if (operation->function != FUNCTION_NONE) result.traits &= ~TRAIT_RAW_VALUES;
     return result;

@@ -15,7 +15,7 @@ typedef enum {
 enum {
     TRAIT_VARIES = 1 << 0, /* depends on the evaluation time */
     /* It must be computed when it is asked for: it reads at an anchor, into the future, another
-     * query's row or a volatile function. */
+     * query's row, a volatile function or a dashboard's variable. */
     TRAIT_UNKEEPABLE = 1 << 1,
     TRAIT_RANKED = 1 << 2,        /* a top-k chose its rows, so an estimate could change which */
     TRAIT_CLOSED_LABELS = 1 << 3, /* see `labels` */

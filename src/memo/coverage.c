@@ -17,7 +17,9 @@ static bool is_constant(const Ir *ir, TermId term) {
  * PromQL's functions drop the metric name, so a test on that could not be repeated above them. */
 static bool is_liftable(const Ir *ir, TermId test) {
     Function function = term_of(ir, test)->function;
-    if (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL)
+    /* A dashboard's variable is mostly matched by pattern, as it may stand for several values. */
+    if (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL ||
+        (function_is_label_test(function) && term_of(ir, test)->traits & TERM_HAS_VARIABLE))
         return strcmp(term_text(ir, test_label(ir, test)), "__name__") != 0;
     bool unary = function == FUNCTION_IS_NULL || function == FUNCTION_IS_NOT_NULL;
     bool binary =
@@ -64,7 +66,10 @@ static bool value_passes(const Ir *ir, TermId value, TermId test) {
         return function == FUNCTION_IS_NOT_NULL;
     TermId other = term_child(ir, test, 1);
     if (function == FUNCTION_IN) return set_contains(ir, other, value);
-    return function == FUNCTION_LABEL_NOT_EQUAL && !SAME_ID(value, other);
+    bool may_be_equal =
+        SAME_ID(value, other) ||
+        (term_of(ir, value)->traits | term_of(ir, other)->traits) & TERM_HAS_VARIABLE;
+    return function == FUNCTION_LABEL_NOT_EQUAL && !may_be_equal;
 }
 
 /* A test follows from itself, and `l != "b"` follows from `l = "a"`. */

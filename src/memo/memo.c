@@ -2,6 +2,8 @@
 
 #include "memo/value_bound.h"
 
+#include <math.h>
+
 void memo_init(Memo *memo, const Workload *workload, bool enforces_targets) {
     *memo = (Memo){.workload = workload, .enforces_targets = enforces_targets};
     ir_init(&memo->ir);
@@ -52,6 +54,7 @@ void memo_free(Memo *memo) {
     demand_table_free(&memo->demands);
     grid_table_free(&memo->grids);
     VECTOR_FREE(&memo->roots);
+    VECTOR_FREE(&memo->writers);
     VECTOR_FREE(&memo->order);
     map_free(&memo->group_by_hash);
     map_free(&memo->source_by_name);
@@ -89,8 +92,36 @@ static SourceId find_source(Memo *memo, Symbol name, bool is_table) {
     const char *text = symbol_text(&memo->ir.symbols, name);
     if (name.index) facts = facts_resolve(&memo->workload->facts, text);
     const Table *schema = is_table ? catalog_find(&memo->workload->catalog, text) : NULL;
-    VECTOR_PUSH(&memo->sources, (Source){name, facts, is_table, schema});
+    VECTOR_PUSH(&memo->sources,
+                (Source){.name = name, .facts = facts, .is_table = is_table, .schema = schema});
     return source;
+}
+
+bool memo_has_metric(const Memo *memo, Symbol name) {
+    return map_find(&memo->source_by_name, map_key(name.index, false, 0, 0)) != NO_INDEX;
+}
+
+void memo_add_recorded_metric(Memo *memo, Symbol name, const uint32_t *queries, uint32_t count) {
+    SourceId id = find_source(memo, name, false);
+    Source *source = &memo->sources.items[id.index];
+    ResolvedSource *facts = &source->facts;
+    if (!facts->has_own_entry) *facts = (ResolvedSource){.value_sign = SIGN_UNKNOWN};
+    bool counted = facts->stated.series_count > 0;
+    source->first_writer = memo->writers.count;
+    source->writer_count = counted ? 0 : count;
+    double series = 0;
+    int64_t interval = INT64_MAX;
+    Sign sign = SIGN_ZERO;
+    for (uint32_t i = 0; i < count; i++) {
+        GroupId written = memo->roots.items[queries[i]];
+        VECTOR_PUSH(&memo->writers, written);
+        series += series_over_time(memo, written);
+        sign |= memo->groups.sign[written.index];
+        interval = MIN(interval, memo->workload->queries.items[queries[i]].schedule.interval_ms);
+    }
+    if (!counted && isfinite(series)) facts->stated.series_count = series;
+    if (!facts->stated.sample_interval_ms) facts->stated.sample_interval_ms = interval;
+    if (facts->value_sign == SIGN_UNKNOWN) facts->value_sign = sign;
 }
 
 static Properties derive_properties(Memo *memo, Expression expression) {

@@ -127,7 +127,8 @@ typedef struct {
     Symbol name;
     ResolvedSource facts;
     bool is_table;
-    const Table *schema; /* NULL for a metric, or a table without one */
+    const Table *schema;                 /* NULL for a metric, or a table without one */
+    uint32_t first_writer, writer_count; /* in `writers`, where its series are those of its rules */
 } Source;
 
 typedef struct {
@@ -161,8 +162,9 @@ typedef struct {
     GuaranteeTable guarantees;
     DemandTable demands;
     GridTable grids;
-    GroupList roots; /* per query; no id where it is not planned */
-    GroupList order; /* after memo_sort: every group, after all that any candidate of it reads */
+    GroupList roots;   /* per query; no id where it is not planned */
+    GroupList writers; /* the results of recording rules, by source */
+    GroupList order;   /* after memo_sort: every group, after all that any candidate of it reads */
     Map group_by_hash, source_by_name, summary_by_hash, level_by_hash, grid_by_group;
 } Memo;
 
@@ -199,6 +201,11 @@ void memo_free(Memo *memo);
 
 /* Stage 0: the group of a query, and of everything in it. */
 GroupId memo_add_tree(Memo *memo, Node *tree);
+
+/* Before a metric is first scanned: these queries write it, and are in the memo. What the user has
+ * not stated about it follows from them. */
+void memo_add_recorded_metric(Memo *memo, Symbol name, const uint32_t *queries, uint32_t count);
+bool memo_has_metric(const Memo *memo, Symbol name);
 
 /* The expression's group. A new group gets the expression as its candidate, once for each of
  * `summaries`, which is NULL unless the result holds sketches. */

@@ -157,6 +157,16 @@ double series_through(const Memo *memo, Expression expression, const double *ser
     }
 }
 
+/* Where values decide which series exist, each evaluation can bring others. */
+double series_over_time(const Memo *memo, GroupId group) {
+    bool unlabelled = memo->groups.traits[group.index] & TRAIT_CLOSED_LABELS &&
+                      SAME_ID(memo->groups.labels[group.index], EMPTY_LIST);
+    bool settled = !(memo->groups.traits[group.index] & TRAIT_RANKED) &&
+                   HAS_ID(memo->groups.source[group.index]) &&
+                   SAME_ID(memo->groups.computed_labels[group.index], EMPTY_LIST);
+    return unlabelled || settled ? memo->groups.value_bound[group.index] : INFINITY;
+}
+
 double derive_value_bound(const Memo *memo, GroupId group) {
     Expression expression = candidate_expression(memo, memo->groups.first_candidate[group.index]);
     const Operation *operation = operation_of(&memo->ir, expression.operation);
@@ -167,12 +177,7 @@ double derive_value_bound(const Memo *memo, GroupId group) {
         SourceId source = memo->groups.source[group.index];
         return series_bound(&memo->sources.items[source.index].facts.stated);
     }
-    /* Each step of a subquery can bring other series, where values decide which exist. */
-    if (operation->kind == OPERATOR_SUBQUERY &&
-        (memo->groups.traits[input.index] & TRAIT_RANKED ||
-         term_count(&memo->ir, memo->groups.computed_labels[input.index]) > 0 ||
-         !HAS_ID(memo->groups.source[input.index])))
-        return INFINITY;
+    if (operation->kind == OPERATOR_SUBQUERY) return series_over_time(memo, input);
     /* A ranking is right only if the estimate of every item is. */
     const Family *family = group_family(memo, group);
     if (family && family->heap_size) return bounds[input.index];

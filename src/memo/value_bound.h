@@ -6,6 +6,9 @@
 
 double derive_value_bound(const Memo *memo, GroupId group);
 
+/* The most series that a result's evaluations can have between them. */
+double series_over_time(const Memo *memo, GroupId group);
+
 /* The most groups that grouping a result by `keys` can give, by its labels' stated counts. */
 double key_combination_bound(const Memo *memo, GroupId input, TermId keys);
 

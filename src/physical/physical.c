@@ -31,13 +31,15 @@ static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool
     uint8_t traits = memo->groups.traits[group.index];
     bool chain = group_operation(memo, group)->kind == OPERATOR_WINDOW_CHAIN;
     AlternativeSet offered = ALTERNATIVE_BIT(AT_QUERY) | ALTERNATIVE_BIT(AT_QUERY_SHARED);
-    if (chain || (memo->groups.shape[group.index] != SHAPE_STREAM && !(traits & TRAIT_UNKEEPABLE) &&
-                  has_known_grid(memo, group)))
+    if (!(traits & TRAIT_UNKEEPABLE) &&
+        (chain || (memo->groups.shape[group.index] != SHAPE_STREAM && has_known_grid(memo, group))))
         offered |= ALTERNATIVE_BIT(AT_QUERY_KEPT);
 
     /* A counter's state needs its rows in order, which only time series promise by themselves. */
     const Family *family = group_family(memo, group);
     bool unordered = traits & TRAIT_RELATIONAL && !memo->workload->facts.has_out_of_order_bound;
+    /* No variable has a value while rows arrive. */
+    if (traits & TRAIT_UNKEEPABLE && traits & TRAIT_VARIES) return offered;
     if (!ingestible || (family && family->one_series_only && unordered)) return offered;
     return offered | ALTERNATIVE_BIT(AT_INGESTION) |
            (chain ? ALTERNATIVE_BIT(AT_INGESTION_KEPT) : 0);

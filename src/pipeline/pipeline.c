@@ -1,6 +1,7 @@
 #include "pipeline/planning.h"
 
 #include "base/clock.h"
+#include "pipeline/aligned.h"
 #include "pipeline/queries.h"
 #include "plan/memo_view.h"
 #include "rules/rules.h"
@@ -116,7 +117,7 @@ bool planning_finish(Planning *planning, Error *error) {
     planning->plan = plan_extract(&planning->model, &selection);
     if (breaks_a_latency_limit(&planning->plan)) plan_within_latency_limits(planning, &selection);
     free(selection.way_of_result);
-    planning->plan.baseline_cost = plan_baseline_cost(&planning->plan);
+    plan_price_baseline(&planning->plan);
     bool valid = plan_validate(&planning->plan, error);
 
     planning->summary.milps = selection.milp_count;
@@ -146,7 +147,8 @@ void planning_write(const Planning *planning, Format format, Text *text) {
     if (planning->options.last_stage < STAGE_SELECT)
         write_memo(planning, format, text);
     else if (format == FORMAT_TEXT)
-        plan_write_text(&planning->plan, planning->options.verbose, text);
+        plan_write_text(&planning->plan, cost_if_aligned(planning), planning->options.verbose,
+                        text);
     else if (format == FORMAT_DOT)
         plan_write_dot(&planning->plan, text);
     else

@@ -3,6 +3,7 @@
 #include "frontend/promql/promql.h"
 #include "frontend/sql/sql.h"
 #include "input/input.h"
+#include "pipeline/recorded.h"
 
 void give_up_on(Workload *workload, Query *query, QueryStatus status, Position place,
                 const char *cause) {
@@ -47,6 +48,7 @@ static void refuse_at(Workload *workload, Query *query, size_t offset, const cha
 }
 
 static Node *lower(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
+    ir->has_variables = query->has_variables;
     if (query->language == LANGUAGE_PROMQL) {
         PromqlError error;
         PromqlRequest request = {query->schedule.step_ms, query->schedule.span_ms,
@@ -61,9 +63,7 @@ static Node *lower(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
     return tree;
 }
 
-static GroupId add_query(Memo *memo, Workload *workload, Query *query, Arena *scratch) {
-    Node *tree = lower(&memo->ir, workload, query, scratch);
-    if (!tree) return NO_ID(GroupId);
+static GroupId add_tree(Memo *memo, Workload *workload, Query *query, Node *tree) {
     GroupId root = memo_add_tree(memo, tree);
     if (!(memo->groups.traits[root.index] & TRAIT_READS_NATIVE_HISTOGRAM)) return root;
     give_up_on(workload, query, QUERY_INFEASIBLE, query->origin,
@@ -95,15 +95,30 @@ static void warn_of_rates_over_gauges(const Memo *memo, Workload *workload) {
     free(warned);
 }
 
+/* A query waits on the stack until the rules that write its metrics are in, and is then lowered
+ * again, which is cheaper than holding its tree. */
 void add_queries(Memo *memo, Workload *workload) {
+    for (uint32_t i = 0; i < workload->queries.count; i++)
+        VECTOR_PUSH(&memo->roots, NO_ID(GroupId));
+    Recorded recorded = recorded_find(workload);
+    IndexVector pending = {0};
     Arena scratch = {0};
-    for (uint32_t i = 0; i < workload->queries.count; i++) {
-        Query *query = &workload->queries.items[i];
-        GroupId root = query->status == QUERY_PLANNED ? add_query(memo, workload, query, &scratch)
-                                                      : NO_ID(GroupId);
-        VECTOR_PUSH(&memo->roots, root);
-        arena_reset(&scratch);
+    for (uint32_t next = 0; next < workload->queries.count || pending.count;
+         arena_reset(&scratch)) {
+        if (!pending.count) VECTOR_PUSH(&pending, next++);
+        uint32_t number = VECTOR_LAST(&pending);
+        Query *query = &workload->queries.items[number];
+        bool wanted = query->status == QUERY_PLANNED && !HAS_ID(memo->roots.items[number]);
+        Node *tree = wanted ? lower(&memo->ir, workload, query, &scratch) : NULL;
+        if (tree && recorded.met.count && query->language == LANGUAGE_PROMQL) {
+            if (recorded_push_writers(&recorded, &memo->ir, tree, &pending)) continue;
+            recorded_declare(&recorded, memo, tree);
+        }
+        if (tree) memo->roots.items[number] = add_tree(memo, workload, query, tree);
+        pending.count--;
     }
     arena_free(&scratch);
+    VECTOR_FREE(&pending);
+    recorded_free(&recorded);
     warn_of_rates_over_gauges(memo, workload);
 }

@@ -33,14 +33,14 @@ static double cost_as_written(Baseline *baseline, GroupId group, Place place) {
     return cost;
 }
 
-double plan_baseline_cost(const Plan *plan) {
+void plan_price_baseline(Plan *plan) {
     const Memo *memo = plan->memo;
     Baseline baseline = {.plan = plan, .reach_ms = ALLOCATE(int64_t, memo->sources.count)};
-    double cost = 0;
     for (uint32_t query = 0; query < memo->roots.count; query++) {
+        VECTOR_PUSH(&plan->baseline_of_query, 0);
         if (plan->node_of_query.items[query] == NO_INDEX) continue;
         map_clear(&baseline.seen);
-        cost +=
+        double cost =
             cost_as_written(&baseline, memo->roots.items[query],
                             place_of_query(plan->contexts, &memo->workload->queries.items[query]));
         while (baseline.sources.count) {
@@ -49,9 +49,10 @@ double plan_baseline_cost(const Plan *plan) {
                                    baseline.reach_ms[source]);
             baseline.reach_ms[source] = 0;
         }
+        plan->baseline_of_query.items[query] = cost;
+        plan->baseline_cost += cost;
     }
     map_free(&baseline.seen);
     VECTOR_FREE(&baseline.sources);
     free(baseline.reach_ms);
-    return cost;
 }

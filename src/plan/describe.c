@@ -205,6 +205,7 @@ void put_accuracy(JsonWriter json, const char *key, Metric metric, double error,
 
 void put_query(JsonWriter json, const Query *query, Text *scratch) {
     json_put_string(json, "id", query->id);
+    if (query->name) json_put_string(json, "name", query->name);
     text_clear(scratch);
     text_add_position(scratch, (Position){query->origin.file, query->origin.line, 0});
     json_put_string(json, "origin", text_string(scratch));

@@ -169,4 +169,5 @@ void plan_free(Plan *plan) {
     VECTOR_FREE(&plan->node_of_query);
     VECTOR_FREE(&plan->achieved);
     VECTOR_FREE(&plan->latency_ms);
+    VECTOR_FREE(&plan->baseline_of_query);
 }

@@ -25,6 +25,7 @@ typedef struct {
     IndexVector node_of_query; /* NO_INDEX where it is not planned */
     VECTOR(Accuracy) achieved; /* per query; set by plan_validate */
     NumberVector latency_ms;   /* per query, 0 where it is not planned; likewise */
+    NumberVector baseline_of_query;
     double cost, lower_bound, baseline_cost;
     bool optimal;
 } Plan;
@@ -53,7 +54,7 @@ uint32_t plan_first_late_query(const Plan *plan);
 void text_add_latency(Text *text, double ms);
 
 /* Every planned query alone, exactly, from raw data. */
-double plan_baseline_cost(const Plan *plan);
+void plan_price_baseline(Plan *plan);
 
 /* Says which capability or target leaves a query without a plan. */
 void explain_infeasible(Model *model, uint32_t query, Text *text);
@@ -64,7 +65,8 @@ void explain_refusal(const Request *request, Text *text);
 void plan_write_json(const Plan *plan, bool indented, Text *text);
 void plan_write_failure(const char *id, const char *reason, Text *text);
 void plan_write_dot(const Plan *plan, Text *text);
-void plan_write_text(const Plan *plan, bool verbose, Text *text);
+/* `aligned_cost` is what the plan would cost if its rule groups had a known phase, or NaN. */
+void plan_write_text(const Plan *plan, double aligned_cost, bool verbose, Text *text);
 
 static inline GroupId node_group(const Plan *plan, const PlanNode *node) {
     return plan->memo->candidates.group[node->candidate.index];

@@ -1,6 +1,7 @@
 /* The plan as sketchplan-plan/1; see docs/output.md. */
 #include "plan/plan.h"
 
+#include "plan/attribution.h"
 #include "plan/describe.h"
 
 #include <math.h>
@@ -68,6 +69,15 @@ static void put_node(JsonWriter json, const Plan *plan, const PlanNode *node, Te
     json_end_object(json);
 }
 
+static void put_files(JsonWriter json, const Workload *workload) {
+    if (!workload->files_without_queries && !workload->unread.count) return;
+    json_put_integer(json, "files_without_queries", workload->files_without_queries);
+    json_begin_array(json, "unread_files");
+    for (uint32_t i = 0; i < workload->unread.count; i++)
+        json_put_string(json, NULL, workload->unread.items[i]);
+    json_end_array(json);
+}
+
 void plan_write_json(const Plan *plan, bool indented, Text *text) {
     JsonWriter json = begin_plan(plan->memo->workload->id, plan->optimal ? "optimal" : "feasible",
                                  indented, text);
@@ -75,11 +85,14 @@ void plan_write_json(const Plan *plan, bool indented, Text *text) {
     json_put_number(json, "cost_per_second", plan->cost);
     json_put_number(json, "lower_bound", plan->lower_bound);
     json_put_number(json, "baseline_cost_per_second", plan->baseline_cost);
-    const StringVector *assumptions = &plan->costs->assumptions.sentences;
+    Ranking assumptions = rank_assumptions(plan);
     json_begin_array(json, "assumptions");
-    for (uint32_t i = 0; i < assumptions->count; i++)
-        json_put_string(json, NULL, assumptions->items[i]);
+    for (uint32_t i = 0; i < assumptions.count; i++)
+        json_put_string(json, NULL,
+                        plan->costs->assumptions.sentences.items[assumptions.items[i].index]);
     json_end_array(json);
+    VECTOR_FREE(&assumptions);
+    put_files(json, plan->memo->workload);
 
     Text scratch = {0};
     json_begin_array(json, "queries");

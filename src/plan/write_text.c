@@ -1,22 +1,19 @@
 /* The plan for a person: what it costs, what it builds and for whom, and what each query gets. */
 #include "plan/plan.h"
 
+#include "plan/attribution.h"
 #include "plan/describe.h"
 
 #include <math.h>
 
 enum {
-    LISTED_NODES = 12,
-    LISTED_QUERIES = 30,
-    LISTED_ASSUMPTIONS = 8,
-    NAMED_READERS = 6,
+    LISTED_NODES = 8,
+    LISTED_QUERIES = 16,
+    LISTED_PROBLEMS = 6,
+    LISTED_ASSUMPTIONS = 6,
+    LONGEST_ID = 16,
     LONGEST_TEXT = 96
 };
-
-typedef struct {
-    uint32_t count, last_plus_one;
-    uint32_t first[NAMED_READERS];
-} Readers;
 
 typedef struct {
     const Plan *plan;
@@ -24,7 +21,7 @@ typedef struct {
     bool verbose;
     Text *text;
     Text scratch;
-    Readers *readers; /* per node: the queries that depend on it */
+    Attribution shares;
 } Page;
 
 static uint32_t listed(const Page *page, uint32_t count, uint32_t most) {
@@ -47,26 +44,31 @@ static void add_brief(Page *page, const char *string) {
     text_free(&line);
 }
 
-static Readers *find_readers(const Plan *plan) {
-    Readers *readers = ALLOCATE(Readers, plan->nodes.count);
-    IndexVector pending = {0};
-    for (uint32_t query = 0; query < plan->node_of_query.count; query++) {
-        if (plan->node_of_query.items[query] != NO_INDEX)
-            VECTOR_PUSH(&pending, plan->node_of_query.items[query]);
-        while (pending.count) {
-            uint32_t index = VECTOR_POP(&pending);
-            Readers *of_node = &readers[index];
-            if (of_node->last_plus_one == query + 1) continue;
-            of_node->last_plus_one = query + 1;
-            if (of_node->count < NAMED_READERS) of_node->first[of_node->count] = query;
-            of_node->count++;
-            const PlanNode *node = &plan->nodes.items[index];
-            for (uint32_t i = 0; i < node_input_count(plan, node); i++)
-                VECTOR_PUSH(&pending, node->inputs[i]);
-        }
+static void write_files(const Page *page) {
+    const Workload *workload = page->plan->memo->workload;
+    if (workload->file_count < 2) return;
+    text_format(page->text, "%u files read", workload->file_count);
+    if (workload->files_without_queries)
+        text_format(page->text, ", %u of them without queries", workload->files_without_queries);
+    if (workload->unread.count)
+        text_format(page->text, "; %u left out as unreadable", workload->unread.count);
+    text_add_char(page->text, '\n');
+}
+
+static void write_aligned_cost(const Page *page, double aligned_cost) {
+    if (isnan(aligned_cost)) return;
+    double saving = page->plan->cost - aligned_cost;
+    text_add(page->text, "Aligned   ");
+    text_add_monthly_cost(page->text, aligned_cost);
+    text_add(page->text,
+             " a month if rule groups ran on multiples of their interval (--aligned), ");
+    if (saving < 1e-4 * page->plan->cost) {
+        text_add(page->text, "which would save nothing\n");
+        return;
     }
-    VECTOR_FREE(&pending);
-    return readers;
+    text_add(page->text, "which would save ");
+    text_add_monthly_cost(page->text, saving);
+    text_format(page->text, " (%.2g%%)\n", 100 * saving / page->plan->cost);
 }
 
 static void write_totals(Page *page) {
@@ -80,6 +82,7 @@ static void write_totals(Page *page) {
         if (counts[status])
             text_format(page->text, ", %u %s", counts[status], query_status_name(status));
     text_add_char(page->text, '\n');
+    write_files(page);
     if (!counts[QUERY_PLANNED]) return;
 
     text_add(page->text, "\nCost      ");
@@ -105,7 +108,10 @@ static void write_node(Page *page, uint32_t index) {
     const PlanNode *node = &page->plan->nodes.items[index];
     Text *text = page->text;
     text_clear(&page->scratch);
-    text_add_monthly_cost(&page->scratch, node->cost);
+    if (page->shares.nodes[index].saving > 0)
+        text_add_monthly_cost(&page->scratch, page->shares.nodes[index].saving);
+    else
+        text_add_char(&page->scratch, '-');
     text_format(text, "  %9s  ", text_string(&page->scratch));
     text_clear(&page->scratch);
     describe_group(page->plan->memo, node_group(page->plan, node), &page->scratch);
@@ -125,52 +131,32 @@ static void write_node(Page *page, uint32_t index) {
         text_add_duration(text, node->retention_ms);
         text_add_char(text, ',');
     }
-    const Readers *readers = &page->readers[index];
-    text_add(text, " read by");
-    for (uint32_t i = 0; i < MIN(readers->count, NAMED_READERS); i++) {
-        text_add(text, i ? ", " : " ");
-        text_add_one_line(text, page->queries[readers->first[i]].id);
+    const NodeShare *share = &page->shares.nodes[index];
+    text_add(text, " costs ");
+    text_add_monthly_cost(text, node->cost);
+    text_add(text, ", read by");
+    /* Rules and panels have long ids, so as many are named as fit. */
+    uint32_t named = 0;
+    for (size_t width = 0; named < MIN(share->readers, NAMED_READERS) && width < LONGEST_TEXT / 2;
+         named++) {
+        const char *id = page->queries[share->first_readers[named]].id;
+        text_add(text, named ? ", " : " ");
+        add_brief(page, id);
+        width += strlen(id);
     }
-    if (readers->count > NAMED_READERS)
-        text_format(text, " and %u more", readers->count - NAMED_READERS);
+    if (share->readers > named) text_format(text, " and %u more", share->readers - named);
     text_add_char(text, '\n');
 }
 
-typedef struct {
-    uint32_t index;
-    double weight;
-} Ranked;
-
-static int heaviest_first(const void *left, const void *right) {
-    const Ranked *a = left, *b = right;
-    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->index, b->index);
-}
-
-static bool is_kept(const Page *page, uint32_t index) {
-    return alternative_is_kept(page->plan->nodes.items[index].alternative);
-}
-
-static bool is_shared(const Page *page, uint32_t index) {
-    return page->plan->nodes.items[index].alternative == AT_QUERY_SHARED &&
-           page->readers[index].count > 1;
-}
-
-static bool is_own_sketch(const Page *page, uint32_t index) {
-    const PlanNode *node = &page->plan->nodes.items[index];
-    OperatorKind kind = node_operation(page->plan, node)->kind;
-    return node->summary.index &&
-           (kind == OPERATOR_SUMMARY_BUILD || kind == OPERATOR_WINDOW_CHAIN) &&
-           !is_kept(page, index) && !is_shared(page, index);
-}
-
-static uint32_t write_nodes(Page *page, const char *heading,
-                            bool (*belongs)(const Page *, uint32_t)) {
-    VECTOR(Ranked) nodes = {0};
+static uint32_t write_nodes(Page *page, const char *heading, Role role) {
+    Ranking nodes = {0};
     for (uint32_t i = 0; i < page->plan->nodes.count; i++)
-        if (belongs(page, i)) VECTOR_PUSH(&nodes, (Ranked){i, page->plan->nodes.items[i].cost});
-    VECTOR_SORT(&nodes, heaviest_first);
+        if (node_role(page->plan, &page->shares, i) == role)
+            VECTOR_PUSH(&nodes, (Ranked){i, page->shares.nodes[i].saving});
+    ranking_sort(&nodes);
     uint32_t count = nodes.count, shown = listed(page, count, LISTED_NODES);
-    if (count) text_format(page->text, "\n%s\n", heading);
+    if (count)
+        text_format(page->text, "\n%s, by the monthly saving that is owed to each\n", heading);
     for (uint32_t i = 0; i < shown; i++) write_node(page, nodes.items[i].index);
     add_rest(page, count, shown);
     VECTOR_FREE(&nodes);
@@ -210,7 +196,9 @@ static void write_query(Page *page, uint32_t number, int id_width) {
     const Query *query = &page->queries[number];
     text_clear(&page->scratch);
     text_add_one_line(&page->scratch, query->id);
-    text_format(page->text, "  %-*s  ", id_width, text_string(&page->scratch));
+    /* A long id takes a line of its own. */
+    text_format(page->text, id_width ? "  %-*s  " : "  %-*s\n    ", id_width,
+                text_string(&page->scratch));
     add_brief(page, query->text ? query->text : "");
     text_format(page->text, "\n  %*s  ", id_width, "");
     if (query->status == QUERY_PLANNED) {
@@ -226,34 +214,59 @@ static void write_query(Page *page, uint32_t number, int id_width) {
     text_add_char(page->text, '\n');
 }
 
-/* Where not all fit, problems come first, then estimates. */
-static void write_queries(Page *page) {
-    uint32_t count = page->plan->node_of_query.count, shown = listed(page, count, LISTED_QUERIES);
-    Ranked *order = ALLOCATE(Ranked, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = (Ranked){i, page->queries[i].status != QUERY_PLANNED
-                                   ? 2
-                                   : page->plan->achieved.items[i].metric != METRIC_NONE};
-    if (shown < count) qsort(order, count, sizeof *order, heaviest_first);
+static void write_query_list(Page *page, const char *heading, const Ranking *queries,
+                             uint32_t most) {
+    uint32_t shown = listed(page, queries->count, most);
     size_t id_width = 0;
     for (uint32_t i = 0; i < shown; i++)
-        id_width = MAX(id_width, strlen(page->queries[order[i].index].id));
-    text_add(page->text, "\nQueries\n");
-    for (uint32_t i = 0; i < shown; i++) write_query(page, order[i].index, (int)MIN(id_width, 24));
-    add_rest(page, count, shown);
-    free(order);
+        id_width = MAX(id_width, strlen(page->queries[queries->items[i].index].id));
+    if (shown) text_format(page->text, "\n%s\n", heading);
+    for (uint32_t i = 0; i < shown; i++)
+        write_query(page, queries->items[i].index, id_width <= LONGEST_ID ? (int)id_width : 0);
+    add_rest(page, queries->count, shown);
+}
+
+/* A few queries are listed in their order. Of many, the problems are, and those that gain most. */
+static void write_queries(Page *page) {
+    const Plan *plan = page->plan;
+    bool all_fit = page->verbose || plan->node_of_query.count <= LISTED_QUERIES;
+    Ranking planned = {0}, problems = {0};
+    uint32_t estimates = 0;
+    for (uint32_t i = 0; i < plan->node_of_query.count; i++) {
+        if (all_fit || page->queries[i].status == QUERY_PLANNED)
+            VECTOR_PUSH(&planned, (Ranked){i, page->shares.saving_of_query[i]});
+        else
+            VECTOR_PUSH(&problems, (Ranked){i, page->queries[i].status != QUERY_SKIPPED});
+        estimates += plan->achieved.items[i].metric != METRIC_NONE;
+    }
+    char heading[96] = "Queries";
+    if (!all_fit) {
+        ranking_sort(&planned);
+        ranking_sort(&problems);
+        snprintf(heading, sizeof heading, "Queries that gain most (%u of all %u are estimates)",
+                 estimates, planned.count);
+    }
+    write_query_list(page, heading, &planned, all_fit ? LISTED_QUERIES : LISTED_PROBLEMS);
+    write_query_list(page, "Not planned", &problems, LISTED_PROBLEMS);
+    VECTOR_FREE(&planned);
+    VECTOR_FREE(&problems);
 }
 
 static void write_assumptions(Page *page) {
-    const StringVector *assumptions = &page->plan->costs->assumptions.sentences;
-    uint32_t shown = listed(page, assumptions->count, LISTED_ASSUMPTIONS);
-    if (shown) text_add(page->text, "\nAssumptions\n");
+    const Plan *plan = page->plan;
+    Ranking ranking = rank_assumptions(plan);
+    uint32_t shown = listed(page, ranking.count, LISTED_ASSUMPTIONS);
+    if (shown)
+        text_add(page->text, "\nAssumptions, with the share of the cost that rests on each\n");
     for (uint32_t i = 0; i < shown; i++) {
-        text_add(page->text, "  ");
-        text_add_one_line(page->text, assumptions->items[i]);
+        text_format(page->text, "  %3.0f%%  ",
+                    plan->cost > 0 ? 100 * ranking.items[i].weight / plan->cost : 0);
+        text_add_one_line(page->text,
+                          plan->costs->assumptions.sentences.items[ranking.items[i].index]);
         text_add_char(page->text, '\n');
     }
-    add_rest(page, assumptions->count, shown);
+    add_rest(page, ranking.count, shown);
+    VECTOR_FREE(&ranking);
 }
 
 static void write_steps(Page *page) {
@@ -279,12 +292,14 @@ static void write_steps(Page *page) {
     }
 }
 
-void plan_write_text(const Plan *plan, bool verbose, Text *text) {
-    Page page = {plan, plan->memo->workload->queries.items, verbose, text, {0}, find_readers(plan)};
+void plan_write_text(const Plan *plan, double aligned_cost, bool verbose, Text *text) {
+    Page page = {
+        plan, plan->memo->workload->queries.items, verbose, text, {0}, attribution_of(plan)};
     write_totals(&page);
-    uint32_t built = write_nodes(&page, "Built and kept (cost a month)", is_kept);
-    built += write_nodes(&page, "Computed once for several queries (cost a month)", is_shared);
-    built += write_nodes(&page, "Sketched at query time (cost a month)", is_own_sketch);
+    write_aligned_cost(&page, aligned_cost);
+    uint32_t built = write_nodes(&page, "Built and kept", ROLE_KEPT);
+    built += write_nodes(&page, "Computed once for several queries", ROLE_SHARED);
+    built += write_nodes(&page, "Sketched at query time", ROLE_SKETCHED);
     if (!built && plan->nodes.count)
         text_add(text,
                  "\nNothing is kept or shared: running each query on raw data is cheapest.\n");
@@ -292,5 +307,5 @@ void plan_write_text(const Plan *plan, bool verbose, Text *text) {
     write_assumptions(&page);
     if (verbose && plan->nodes.count) write_steps(&page);
     text_free(&page.scratch);
-    free(page.readers);
+    attribution_free(&page.shares);
 }

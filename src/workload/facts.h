@@ -59,6 +59,7 @@ typedef enum { ARRIVAL_UNKNOWN, ARRIVAL_AT_REST, ARRIVAL_INGESTING, ARRIVAL_MIXE
 typedef struct {
     Arrival arrival;
     double rows_per_second; /* over all sources; only while ingesting or mixed */
+    bool rate_is_unknown;   /* nothing states the arrival, but Prometheus's files imply it */
     bool has_out_of_order_bound;
     int64_t max_out_of_order_ms;
     VECTOR(SourceFacts) sources;

@@ -29,6 +29,10 @@ typedef struct {
     bool aligns_steps;
 } Schedule;
 
+static inline bool schedule_moves_steps(const Schedule *schedule) {
+    return schedule->aligns_steps && schedule->span_ms > 0;
+}
+
 /* The largest width that divides every evaluation time, or 0 where the times are unknown. */
 int64_t schedule_grid_ms(const Schedule *schedule);
 

@@ -3,12 +3,13 @@
  *   == the name of a case
  *   input lines (see input.h)
  *   ----
- *   a pattern            part of some line of the output; * is any text, and a last $ the line's
- * end 3x a pattern         of exactly three lines ! a pattern          of no line; it must fit
- * another output of the case, to show that it can with input line      plans the case's input again
- * with this change; then as above, or: still                each pattern of the first output fits
- * this one too no longer            none of them does cost rises           against the first
- * output; or `cost falls`, `cost stays`
+ *   a pattern: part of some line of the output; * is any text, and a last $ the line's end
+ *   3x a pattern: of exactly three lines
+ *   ! a pattern: of no line; it must fit another output of the case, to show that it can
+ *   with input line: plans the case's input again with this change; then as above, or
+ *   still: each pattern of the first output fits this one too
+ *   no longer: none of them does
+ *   cost rises: against the first output; or `cost falls`, `cost stays`
  *
  * With SHOW_CASES set in the environment, a case that fails prints its outputs. */
 #include "tests/planner/outcome.h"
@@ -173,10 +174,11 @@ static void run_topic(const char *topic) {
 #define TOPICS(TOPIC)                                                                              \
     TOPIC(accuracy)                                                                                \
     TOPIC(capabilities)                                                                            \
-    TOPIC(chains) TOPIC(contracts) TOPIC(costs) TOPIC(dead_candidates) TOPIC(edges)                \
-        TOPIC(exact_only) TOPIC(facts) TOPIC(grids) TOPIC(infeasible) TOPIC(levels) TOPIC(output)  \
-            TOPIC(physical) TOPIC(pitfalls) TOPIC(properties) TOPIC(rollup) TOPIC(schedules)       \
-                TOPIC(states) TOPIC(top_k)
+    TOPIC(chains)                                                                                  \
+    TOPIC(contracts) TOPIC(costs) TOPIC(dead_candidates) TOPIC(edges) TOPIC(exact_only)            \
+        TOPIC(facts) TOPIC(grids) TOPIC(infeasible) TOPIC(levels) TOPIC(output) TOPIC(sql)         \
+            TOPIC(hydra) TOPIC(fused_totals) TOPIC(measured) TOPIC(physical) TOPIC(pitfalls)       \
+                TOPIC(properties) TOPIC(rollup) TOPIC(schedules) TOPIC(states) TOPIC(top_k)
 
 #define DEFINE_TOPIC(topic)                                                                        \
     TEST(cases_of_##topic) { run_topic(#topic); }

@@ -70,6 +70,8 @@ static bool add_option(Input *input, const char *setting) {
         options->unit_costs = true;
     else if (strcmp(setting, "guarantees ignored") == 0)
         options->ignore_guarantees = true;
+    else if (strcmp(setting, "rules original") == 0 || strcmp(setting, "rules all") == 0)
+        options->original_rules = strcmp(setting, "rules original") == 0;
     else if (strcmp(setting, "view brief") == 0)
         options->verbose = false;
     else

@@ -13,7 +13,8 @@
  *   fact KEY JSON           of every source; the default is 1000 series, sampled every 15 s
  *   source NAME JSON, capability KEY JSON, price KEY JSON
  *   arrival JSON, horizon SECONDS, language JSON, tables JSON
- *   until STAGE, format text|json|dot, disable NAME, costs unit, guarantees ignored, view brief */
+ *   until STAGE, format text|json|dot, disable NAME, costs unit, guarantees ignored, view brief,
+ *   rules original|all */
 #pragma once
 
 #include "pipeline/pipeline.h"

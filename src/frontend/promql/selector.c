@@ -64,6 +64,7 @@ static TermId find_name_test(const Ir *ir, TermList tests) {
     for (uint32_t i = 0; i < tests.count; i++) {
         TermId test = tests.items[i];
         if (test_is_on_name(ir, test) && test_gives_value(ir, test) &&
+            !(term_of(ir, test)->traits & TERM_HAS_VARIABLE) &&
             (!HAS_ID(found) ||
              symbol_compare(&ir->symbols, test_value(ir, test), test_value(ir, found)) < 0))
             found = test;

@@ -22,21 +22,26 @@ static ContextId context_of_schedule(Contexts *contexts, const Schedule *schedul
     ContextId known = {map_find(&contexts->by_hash, hash)};
     if (HAS_ID(known)) return known;
     int64_t steps = schedule->span_ms ? schedule->span_ms / schedule->step_ms + 1 : 1;
-    return intern(contexts, (Context){.hash = hash,
-                                      .requests_per_second = schedule_requests_per_second(
-                                          schedule, contexts->horizon_seconds),
-                                      .steps = (double)steps,
-                                      .outer_steps = (double)steps,
-                                      .grid_ms = schedule_grid_ms(schedule),
-                                      .oldest_ms = schedule->span_ms,
-                                      .span_ms = schedule->span_ms,
-                                      .notice_ms = schedule_notice_ms(schedule),
-                                      .periodic = schedule->kind == SCHEDULE_INTERVAL});
+    int64_t span = schedule->span_ms + (schedule_moves_steps(schedule) ? schedule->step_ms : 0);
+    return intern(
+        contexts,
+        (Context){.hash = hash,
+                  .requests_per_second =
+                      schedule_requests_per_second(schedule, contexts->horizon_seconds),
+                  .steps = (double)steps,
+                  .outer_steps = (double)steps,
+                  .grid_ms = schedule_grid_ms(schedule),
+                  .oldest_ms = span,
+                  .span_ms = span,
+                  .notice_ms = schedule_notice_ms(schedule),
+                  .periodic = schedule->kind == SCHEDULE_INTERVAL ||
+                              (schedule->kind == SCHEDULE_RATE && schedule_moves_steps(schedule))});
 }
 
 Place place_of_query(Contexts *contexts, const Query *query) {
     Hash hash = schedule_hash(&query->schedule);
-    if (query->schedule.kind == SCHEDULE_RATE) hash = hash_combine(hash, hash_string(query->id));
+    if (query->schedule.kind == SCHEDULE_RATE && !query->schedule.cohort)
+        hash = hash_combine(hash, hash_string(query->id));
     return (Place){.context = context_of_schedule(contexts, &query->schedule, hash)};
 }
 
