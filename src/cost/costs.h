@@ -42,6 +42,7 @@ typedef struct {
     double *rows_per_state;  /* where the group holds states */
     double *items_per_state; /* the distinct things in them */
     double *all_keys;        /* the groups that there are over all time */
+    bool *reordered;         /* a cross join that a later condition connects */
     Assumptions assumptions; /* the defaults that stood in for missing facts */
 } Costs;
 

@@ -299,7 +299,8 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
                    .rows = ALLOCATE(double, count),
                    .rows_per_state = ALLOCATE(double, count),
                    .items_per_state = ALLOCATE(double, count),
-                   .all_keys = ALLOCATE(double, count)};
+                   .all_keys = ALLOCATE(double, count),
+                   .reordered = find_reordered_joins(memo)};
     costs.all_series = series_of_all_sources(&memo->workload->facts);
     /* A group's defining inputs are older than it is. */
     FOR_EACH_ID (GroupId, group, count) estimate_group(&costs, group);
@@ -313,6 +314,7 @@ void costs_free(Costs *costs) {
     free(costs->rows_per_state);
     free(costs->items_per_state);
     free(costs->all_keys);
+    free(costs->reordered);
     arena_free(&costs->assumptions.arena);
     VECTOR_FREE(&costs->assumptions.sentences);
     map_free(&costs->assumptions.said);

@@ -9,6 +9,9 @@
 /* Lists an assumption, once. */
 void assume(Costs *costs, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Per group. The caller frees it. */
+bool *find_reordered_joins(const Memo *memo);
+
 /* For the operators that only relations have. False for any other. */
 bool estimate_relation(Costs *costs, GroupId group, Expression expression);
 

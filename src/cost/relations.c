@@ -22,16 +22,34 @@ double relation_groups(Costs *costs, GroupId input, TermId keys) {
     return fmax(costs->rows[input.index] / ASSUMED_ROWS_PER_GROUP, 1);
 }
 
-static double rows_of_join(Costs *costs, const Operation *join, double left, double right) {
+/* `FROM a, b, c WHERE ...` can pair a with b unconditionally, but an engine would join them in an
+ * order that has a condition at each step. */
+bool *find_reordered_joins(const Memo *memo) {
+    bool *reordered = ALLOCATE(bool, memo->groups.count);
+    for (uint32_t index = memo->groups.count; index-- > 0;) {
+        const Operation *join = group_operation(memo, (GroupId){index});
+        if (join->function != FUNCTION_INNER_JOIN ||
+            (SAME_ID(join->predicate, EMPTY_LIST) && !reordered[index]))
+            continue;
+        FOR_EACH_INPUT (input, memo, memo->groups.first_candidate[index])
+            reordered[memo->inputs.group[input.index].index] = true;
+    }
+    return reordered;
+}
+
+static double rows_of_join(Costs *costs, GroupId group, double left, double right) {
+    const Operation *join = group_operation(costs->memo, group);
     if (join->function == FUNCTION_SEMI_JOIN || join->function == FUNCTION_ANTI_JOIN)
         return left / 2;
     if (join->function == FUNCTION_MARK_JOIN || join->function == FUNCTION_SINGLE_JOIN) return left;
-    if (SAME_ID(join->predicate, EMPTY_LIST)) return fmin(left * right, MOST_ROWS);
+    if (SAME_ID(join->predicate, EMPTY_LIST) && !costs->reordered[group.index])
+        return fmin(left * right, MOST_ROWS);
     assume(costs, "a join on a condition has as many rows as its larger input");
     return fmax(left, right);
 }
 
-static double rows_of(Costs *costs, const Operation *operation, Expression expression) {
+static double rows_of(Costs *costs, GroupId group, Expression expression) {
+    const Operation *operation = group_operation(costs->memo, group);
     const Ir *ir = &costs->memo->ir;
     if (operation->kind == OPERATOR_VALUES)
         return term_of(ir, operation->arguments)->kind == TERM_LIST
@@ -44,7 +62,7 @@ static double rows_of(Costs *costs, const Operation *operation, Expression expre
     }
     if (!costs->model.counts_both_join_inputs) return rows;
     if (operation->kind == OPERATOR_TABLE_JOIN)
-        return rows_of_join(costs, operation, rows, costs->rows[expression.inputs[1].index]);
+        return rows_of_join(costs, group, rows, costs->rows[expression.inputs[1].index]);
     bool unites =
         operation->function == FUNCTION_UNION_ALL || operation->function == FUNCTION_UNION;
     return unites ? fmin(rows + costs->rows[expression.inputs[1].index], MOST_ROWS) : rows;
@@ -55,6 +73,6 @@ bool estimate_relation(Costs *costs, GroupId group, Expression expression) {
     if (operation->flags & FLAG_CORRELATED)
         assume(costs, "a correlated subquery is run once for all the outer rows");
     if (operation->kind < OPERATOR_SELECT || operation->kind == OPERATOR_MEASURES) return false;
-    costs->series[group.index] = costs->rows[group.index] = rows_of(costs, operation, expression);
+    costs->series[group.index] = costs->rows[group.index] = rows_of(costs, group, expression);
     return true;
 }

@@ -89,11 +89,13 @@ typedef enum {
 
     /* SQL's relations. A column is named by a term: a TERM_COLUMN, or the very key, measure or
      * window term that made it. A term is evaluated by taking the largest parts of it that name
-     * columns. The operators above serve relations too, as follows.
+     * columns. frontend/sql/names.h lists the named calls that stand for SQL's own syntax. The
+     * operators above serve relations too, as follows.
      *
      * SCAN, with FLAG_TABLE: `predicate` holds any terms that are neither time-dependent nor
      *   volatile. Either `value` is the time column and a TIME_RANGE reads it, as in PromQL, or it
-     *   has FLAG_ALL_ROWS and is itself the relation of all rows held.
+     *   has FLAG_ALL_ROWS and is itself the relation of all rows held. `arguments` holds what else
+     *   decides its rows, such as ClickHouse's FINAL.
      * FILTER: `predicate` holds any terms.
      * AGGREGATE, GROUPING_BY: one known measure, `function` of the term `value`, which skips NULLs
      *   (count(*) has no `value`). The result has the `keys`, which are any terms, and one column

@@ -42,8 +42,8 @@ Coverage coverage_of(Memo *memo, GroupId group) {
         return (Coverage){memo->groups.hash[group.index], EMPTY_LIST};
 
     Hash source = symbol_hash(&ir->symbols, scan->source);
-    definition =
-        HASH_WORDS(HASH_PARTS(definition), HASH_PARTS(source), scan->flags, scan->value.index);
+    definition = HASH_WORDS(HASH_PARTS(definition), HASH_PARTS(source), scan->flags,
+                            scan->value.index, scan->arguments.index);
     VECTOR(TermId) lifted = {0};
     for (uint32_t i = 0; i < term_count(ir, scan->predicate); i++) {
         TermId test = term_child(ir, scan->predicate, i);
