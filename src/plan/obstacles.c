@@ -81,6 +81,9 @@ const char *chain_obstacle(const Model *model, const Query *query, GroupId scan,
     if (group_operation(model->memo, scan)->flags & FLAG_ALL_ROWS)
         return "no window chain can stand in for a whole table: that takes a range such as ts > "
                "now() - INTERVAL '1 hour'";
+    if (operation_term_traits(&model->memo->ir, group_operation(model->memo, scan)) &
+        TERM_HAS_VARIABLE)
+        return "no window chain can be built for a variable, whose value only a request tells";
     if (scanned.window.latest_only)
         return "an instant selector must see stale markers, which no window chain records";
     if (!facts_are_ingesting(&model->memo->workload->facts))
