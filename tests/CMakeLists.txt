@@ -26,6 +26,7 @@ add_suite(optimality pipeline)
 add_suite(report report)
 # It plans the same short inputs and random workloads as those two.
 target_sources(test_report PRIVATE planner/input.c optimality/generate.c optimality/trial.c)
+add_suite(logs pipeline)
 add_suite(store store)
 
 # tests/commands/NAME_test.sh runs the program itself.

@@ -81,6 +81,9 @@ static void estimate_source(Costs *costs, GroupId scan) {
         assume(costs, "%s: no series_count, so %g series", name, estimate->series);
     else if (!stated->sample_interval_ms && !from_arrival)
         assume(costs, "%s: no sample_interval, so %d s", name, ASSUMED_SAMPLE_INTERVAL_MS / 1000);
+    if (stated->series_count_is_partial)
+        assume(costs, "%s: the %g series that were scraped are all that it has", name,
+               estimate->series);
     if (from_arrival) {
         bool shared = source->facts.has_own_entry && costs->all_series > 0;
         if (!shared) assume(costs, "%s: no sample_interval, so all of rows_per_second", name);

@@ -175,10 +175,11 @@ static void run_topic(const char *topic) {
     TOPIC(accuracy)                                                                                \
     TOPIC(capabilities)                                                                            \
     TOPIC(chains)                                                                                  \
-    TOPIC(contracts) TOPIC(costs) TOPIC(dead_candidates) TOPIC(edges) TOPIC(exact_only)            \
-        TOPIC(facts) TOPIC(grids) TOPIC(infeasible) TOPIC(levels) TOPIC(output) TOPIC(sql)         \
-            TOPIC(hydra) TOPIC(fused_totals) TOPIC(measured) TOPIC(physical) TOPIC(pitfalls)       \
-                TOPIC(properties) TOPIC(rollup) TOPIC(schedules) TOPIC(states) TOPIC(top_k)
+    TOPIC(contracts)                                                                               \
+    TOPIC(costs) TOPIC(dead_candidates) TOPIC(edges) TOPIC(exact_only) TOPIC(facts) TOPIC(grids)   \
+        TOPIC(infeasible) TOPIC(levels) TOPIC(output) TOPIC(latency) TOPIC(sql) TOPIC(hydra)       \
+            TOPIC(fused_totals) TOPIC(measured) TOPIC(physical) TOPIC(pitfalls) TOPIC(properties)  \
+                TOPIC(rollup) TOPIC(schedules) TOPIC(states) TOPIC(top_k)
 
 #define DEFINE_TOPIC(topic)                                                                        \
     TEST(cases_of_##topic) { run_topic(#topic); }
