@@ -57,6 +57,14 @@ TEST(time_ranges_in_all_notations) {
     EXPECT_CONTAINS(REQUESTS(LAST("1h"), "'timeFrom': '$step',", ""), "over 2m ");
 }
 
+TEST(a_setting_that_cannot_be_read_is_named) {
+    EXPECT_CONTAINS(DESCRIBE(SHOW_NOTES, dashboard(RANGE("now-1h", "NOW"), "", "")),
+                    "d.json:1:10: \"now-1h\" to \"NOW\" is not a time range");
+    EXPECT_CONTAINS(DESCRIBE(SHOW_NOTES, dashboard("'refresh': 'often',", "", "")),
+                    "d.json:1:13: \"refresh\" is not an interval");
+    EXPECT_CONTAINS(REQUESTS(RANGE(" now - 1h", " now "), "", ""), "over 1h ");
+}
+
 TEST(without_a_refresh_the_interval_option_holds) {
     Example example = {.files = {dashboard("'refresh': false,", "", "")},
                        .options.interval_ms = 300000};

@@ -168,9 +168,8 @@ static void warn(const Reading *reading, uint32_t first_query) {
 void dashboard_read(WorkloadReader *reader, const Value *root) {
     const Value *dashboard = layout_find_dashboard(root);
     const char *id = ids_name_dashboard(reader, root, dashboard);
-    Reading reading = {.reader = reader,
-                       .requests = requests_read(dashboard, id, reader->options),
-                       .ids.dashboard = id};
+    Reading reading = {
+        .reader = reader, .requests = requests_read(reader, dashboard, id), .ids.dashboard = id};
     variables_read(&reading.variables, dashboard, &reader->options->variables);
     uint32_t first_query = reader->workload->queries.count;
     if (!read_targets(&reading, dashboard)) {

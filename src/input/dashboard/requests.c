@@ -20,24 +20,44 @@ static const char *scalar_or(const Value *value, const char *otherwise) {
     return value && value->text && *value->text ? value->text : otherwise;
 }
 
-Requests requests_read(const Value *dashboard, const char *cohort, const InputOptions *options) {
+static void read_range(WorkloadReader *reader, const Value *time, Requests *requests) {
+    const char *from = scalar_or(value_get(time, "from"), "");
+    const char *to = scalar_or(value_get(time, "to"), "now");
+    requests->assumed[ASSUMED_RANGE] = !timing_parse_range(from, to, &requests->range);
+    if (!requests->assumed[ASSUMED_RANGE] || !*from) return;
+    Error warning;
+    fail_at(&warning, time->position,
+            "\"%.40s\" to \"%.40s\" is not a time range such as \"now-1h\" to \"now\", so the "
+            "default holds",
+            from, to);
+    reader_warn(reader, &warning);
+}
+
+static void read_refresh(WorkloadReader *reader, const Value *refresh, Requests *requests) {
+    const char *text = scalar_or(refresh, "");
+    if (strcmp(text, "auto") == 0) {
+        requests->refresh_ms =
+            MAX(timing_interval(requests->range.span_ms, DEFAULT_POINTS), LEAST_REFRESH_MS);
+        return;
+    }
+    if (timing_parse_interval(slice_of(text), &requests->refresh_ms)) return;
+    requests->assumed[ASSUMED_REFRESH] = true;
+    if (!*text || refresh->kind != VALUE_STRING || strcmp(text, "false") == 0) return;
+    Error warning;
+    value_fail(refresh, &warning, "is not an interval such as \"30s\", so the default holds");
+    reader_warn(reader, &warning);
+}
+
+Requests requests_read(WorkloadReader *reader, const Value *dashboard, const char *cohort) {
     Requests requests = {.cohort = cohort,
                          .range = {.span_ms = DEFAULT_SPAN_MS},
-                         .refresh_ms = default_refresh_ms(options),
+                         .refresh_ms = default_refresh_ms(reader->options),
                          .assumed[ASSUMED_ON_SCREEN] = true};
     const Value *settings = value_get(dashboard, "timeSettings");
-    const Value *time = settings ? settings : value_get(dashboard, "time");
-    requests.assumed[ASSUMED_RANGE] =
-        !timing_parse_range(scalar_or(value_get(time, "from"), ""),
-                            scalar_or(value_get(time, "to"), "now"), &requests.range);
-    const char *refresh = scalar_or(
-        settings ? value_get(settings, "autoRefresh") : value_get(dashboard, "refresh"), "");
-    if (strcmp(refresh, "auto") == 0)
-        requests.refresh_ms =
-            MAX(timing_interval(requests.range.span_ms, DEFAULT_POINTS), LEAST_REFRESH_MS);
-    else
-        requests.assumed[ASSUMED_REFRESH] =
-            !timing_parse_interval(slice_of(refresh), &requests.refresh_ms);
+    read_range(reader, settings ? settings : value_get(dashboard, "time"), &requests);
+    read_refresh(reader,
+                 settings ? value_get(settings, "autoRefresh") : value_get(dashboard, "refresh"),
+                 &requests);
     return requests;
 }
 

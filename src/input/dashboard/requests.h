@@ -3,7 +3,7 @@
 
 #include "input/dashboard/expand.h"
 #include "input/dashboard/layout.h"
-#include "input/input.h"
+#include "input/reader.h"
 
 /* What the files leave open. */
 typedef enum {
@@ -23,7 +23,8 @@ typedef struct {
     bool assumed[ASSUMED_COUNT];
 } Requests;
 
-Requests requests_read(const Value *dashboard, const char *cohort, const InputOptions *options);
+/* Warns of a setting that it cannot read. */
+Requests requests_read(WorkloadReader *reader, const Value *dashboard, const char *cohort);
 
 /* Sets the expansion's timing, and the schedule. A failure is in the expansion's error. */
 bool requests_of_target(Requests *requests, const PanelTarget *target, Expansion *expansion,

@@ -55,6 +55,7 @@ bool timing_parse_interval(Slice text, int64_t *milliseconds) {
 
 /* How long before now a relative time is. Rounding down adds up to a unit. */
 static bool parse_age(Slice text, bool rounds_down, int64_t *age_ms) {
+    text = slice_trim(text, BLANKS);
     TRY(slice_starts_with(text, "now"));
     text.start += strlen("now");
     double age = 0;
