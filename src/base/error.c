@@ -12,8 +12,8 @@ void text_add_position(Text *text, Position position) {
 /* The arguments may point into the error itself, so the message is put together elsewhere. */
 static void set_message(Error *error, const char *place, const char *format, va_list arguments) {
     char message[sizeof error->message];
-    size_t start = MIN(strlen(place), sizeof message / 2);
-    memcpy(message, place, start);
+    size_t start =
+        (size_t)snprintf(message, sizeof message, "%.*s", (int)sizeof message / 2, place);
     int length = vsnprintf(message + start, sizeof message - start, format, arguments);
     if (start + (size_t)length >= sizeof message) {
         size_t end = sizeof message - sizeof "...";

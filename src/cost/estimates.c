@@ -27,6 +27,12 @@ void assume(Costs *costs, const char *format, ...) {
     VECTOR_PUSH(&list->uses, (AssumptionUse){index, list->current});
 }
 
+/* For what answers depend on, and no measurement would change: no cost is said to rest on it. */
+static void rely_on(Costs *costs, const char *sentence) {
+    assume(costs, "%s", sentence);
+    costs->assumptions.uses.count--;
+}
+
 /* 0 if some source has no count, and the arrivals cannot be shared out. */
 static double series_of_all_sources(const DataFacts *facts) {
     double total = 0;
@@ -47,7 +53,7 @@ static double row_bytes_of(const Source *source) {
 
 /* Its rules are older groups than its scans, so they have been estimated. */
 static double series_recorded(Costs *costs, const Source *source) {
-    assume(costs, "a recorded series is written only by the rules that were read");
+    rely_on(costs, "a recorded series is written only by the rules that were read");
     double series = 0;
     for (uint32_t i = 0; i < source->writer_count; i++)
         series += costs->series[costs->memo->writers.items[source->first_writer + i].index];
@@ -159,9 +165,9 @@ static void select_rows(Costs *costs, GroupId group, TermId predicate) {
 
 static double rows_in_range(Costs *costs, GroupId input, const Operation *range) {
     if (group_is_relational(costs->memo, input))
-        assume(costs, range->flags & FLAG_CLOSED_START
-                          ? "rows stamped now() or later have not arrived when a query runs"
-                          : "rows stamped later than now() have not arrived when a query runs");
+        rely_on(costs, range->flags & FLAG_CLOSED_START
+                           ? "rows stamped now() or later have not arrived when a query runs"
+                           : "rows stamped later than now() have not arrived when a query runs");
     if (range->flags & FLAG_LATEST) return costs->series[input.index];
     double rows = costs->rows[input.index] * (double)range->range_ms / 1000;
     const Memo *memo = costs->memo;

@@ -178,10 +178,21 @@ static bool settle(WorkloadReader *reader, const char *path, Error *error) {
     return fail(error, "%s: there are no queries", path);
 }
 
+/* Rule groups and dashboards run against a server that is taking data in. */
+static void imply_arrival(Workload *workload) {
+    for (uint32_t i = 0; i < workload->queries.count && workload->facts.arrival == ARRIVAL_UNKNOWN;
+         i++) {
+        if (!workload->queries.items[i].schedule.cohort) continue;
+        workload->facts.arrival = ARRIVAL_INGESTING;
+        workload->facts.rate_is_unknown = true;
+    }
+}
+
 bool reader_finish(WorkloadReader *reader, bool sound, const char *path, Error *error) {
     Workload *workload = reader->workload;
     if (!workload->id) workload->id = path_stem(path, &workload->arena);
     sound = sound && settle(reader, path, error);
+    imply_arrival(workload);
     reader_free(reader);
     return sound;
 }

@@ -47,14 +47,15 @@ void ir_free(Ir *ir) {
     map_free(&ir->operation_by_hash);
 }
 
-static uint8_t own_traits(const Ir *ir, const Term *term, const TermId *children) {
+static uint8_t own_traits(const Ir *ir, const Term *term, const TermId *children, uint32_t count) {
     switch (term->function) {
     case FUNCTION_TIME: return TERM_VARIES;
     case FUNCTION_VARIABLE: return TERM_HAS_VARIABLE | TERM_VARIES;
     case FUNCTION_NAMED: return TERM_CAN_FAIL;
     case FUNCTION_NAMED_VOLATILE: return TERM_CAN_FAIL | TERM_VOLATILE | TERM_VARIES;
     case FUNCTION_DIVIDE:
-    case FUNCTION_MODULO: return term_of(ir, children[1])->number != 0 ? 0 : TERM_CAN_FAIL;
+    case FUNCTION_MODULO:
+        return count == 2 && term_of(ir, children[1])->number != 0 ? 0 : TERM_CAN_FAIL;
     default: return term->kind == TERM_INPUT ? TERM_READS_VALUE : 0;
     }
 }
@@ -70,7 +71,7 @@ static TermId intern_term(Ir *ir, Term term, const TermId *children, uint32_t co
 
     term.first_child = ir->children.count;
     term.child_count = count;
-    term.traits = own_traits(ir, &term, children);
+    term.traits = own_traits(ir, &term, children, count);
     for (uint32_t i = 0; i < count; i++) {
         term.traits |= term_of(ir, children[i])->traits;
         VECTOR_PUSH(&ir->children, children[i]);

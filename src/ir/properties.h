@@ -40,8 +40,8 @@ typedef struct {
 Properties properties_of_scan(Ir *ir, OperationId scan, SourceId source,
                               const ResolvedSource *facts);
 /* `facts` are those of the first input's source, or NULL. */
-Properties properties_derive(Ir *ir, OperationId operation, const Properties *inputs,
-                             uint32_t input_count, const SourceFacts *facts);
+Properties properties_derive(Ir *ir, OperationId id, const Properties *inputs, uint32_t input_count,
+                             const SourceFacts *facts);
 
 /* For relations; see relations.c. */
 Properties relation_schema(Ir *ir, const Operation *operation, const Properties *inputs);

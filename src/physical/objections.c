@@ -85,7 +85,7 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
         return PRUNED_RAW_DATA_NOT_RETAINED;
     if (alternative == AT_QUERY_KEPT && !stated_or(deployment->query_time_results_retained, false))
         return PRUNED_RESULTS_NOT_RETAINED;
-    if (group_family(memo, group) && (chain || alternative_is_kept(alternative)) &&
+    if (family && group_family(memo, group) && (chain || alternative_is_kept(alternative)) &&
         lacks_windows(deployment, family))
         return PRUNED_NOT_MERGEABLE;
     return is_excluded(memo, operation, family, readout, alternative) ? PRUNED_EXCLUDED

@@ -24,7 +24,7 @@ void attribution_free(Attribution *attribution);
 
 typedef enum { ROLE_PLAIN, ROLE_KEPT, ROLE_SHARED, ROLE_SKETCHED } Role;
 
-Role node_role(const Plan *plan, const Attribution *attribution, uint32_t node);
+Role node_role(const Plan *plan, const Attribution *attribution, uint32_t index);
 
 typedef struct {
     uint32_t index;

@@ -51,7 +51,8 @@ static void write_files(const Page *page) {
     if (workload->files_without_queries)
         text_format(page->text, ", %u of them without queries", workload->files_without_queries);
     if (workload->unread.count)
-        text_format(page->text, "; %u left out as unreadable", workload->unread.count);
+        text_format(page->text, "; %u files, lines or statements left out as unreadable",
+                    workload->unread.count);
     text_add_char(page->text, '\n');
 }
 
@@ -259,8 +260,10 @@ static void write_assumptions(Page *page) {
     if (shown)
         text_add(page->text, "\nAssumptions, with the share of the cost that rests on each\n");
     for (uint32_t i = 0; i < shown; i++) {
-        text_format(page->text, "  %3.0f%%  ",
-                    plan->cost > 0 ? 100 * ranking.items[i].weight / plan->cost : 0);
+        if (ranking.items[i].weight > 0)
+            text_format(page->text, "  %3.0f%%  ", 100 * ranking.items[i].weight / plan->cost);
+        else
+            text_add(page->text, "     -  ");
         text_add_one_line(page->text,
                           plan->costs->assumptions.sentences.items[ranking.items[i].index]);
         text_add_char(page->text, '\n');

@@ -30,7 +30,7 @@ bool may_be_rewritten(const Memo *memo, GroupId group);
 bool is_summarisable(const Memo *memo, GroupId group);
 
 /* Every listed size of a family; none for an exact state. The caller frees the list. */
-SummaryList listed_summaries(Memo *memo, uint8_t family);
+SummaryList listed_summaries(Memo *memo, uint8_t number);
 
 /* The group of states that `build` makes from `input`, with a candidate for each listed size. */
 GroupId add_state(const RuleRun *run, Operation build, GroupId input);

@@ -18,6 +18,7 @@ static const SourceFacts *find_family(const DataFacts *facts, const char *name) 
     if (!bucket && strcmp(suffix, "_sum") != 0 && strcmp(suffix, "_count") != 0) return NULL;
     uint32_t index = map_find(&facts->source_by_name, hash_bytes(name, (size_t)(suffix - name)));
     if (index == NO_INDEX) return NULL;
+    CHECK(facts->sources.items);
     const SourceFacts *family = &facts->sources.items[index];
     bool has_it = family->type == SOURCE_HISTOGRAM || (family->type == SOURCE_SUMMARY && !bucket);
     return has_it ? family : NULL;

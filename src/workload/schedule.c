@@ -40,8 +40,9 @@ Hash schedule_hash(const Schedule *schedule) {
     /* A known phase fixes the moments, unless requests come only while someone is looking. */
     if (schedule->cohort && (!schedule->has_phase || schedule->idle_share > 0))
         times = hash_combine(times, hash_string(schedule->cohort));
-    return HASH_WORDS(
-        schedule->kind, number_bits(schedule->idle_share), schedule_moves_steps(schedule), interval,
-        phase, schedule->span_ms ? schedule->step_ms : 0, schedule->span_ms,
-        schedule_notice_ms(schedule), number_bits(schedule->requests), HASH_PARTS(times));
+    return HASH_WORDS(schedule->kind, schedule->delay_ms, number_bits(schedule->idle_share),
+                      schedule_moves_steps(schedule), interval, phase,
+                      schedule->span_ms ? schedule->step_ms : 0, schedule->span_ms,
+                      schedule_notice_ms(schedule), number_bits(schedule->requests),
+                      HASH_PARTS(times));
 }

@@ -27,6 +27,7 @@ typedef struct {
     double idle_share; /* of the time, in which no request is made: a dashboard off screen */
     /* Whenever a range query is asked, its steps are moved back onto multiples of step_ms. */
     bool aligns_steps;
+    int64_t delay_ms; /* how long after its evaluation time a request is made */
 } Schedule;
 
 static inline bool schedule_moves_steps(const Schedule *schedule) {

@@ -25,7 +25,7 @@ typedef struct {
     Language language;
     const View *views;    /* the newest of the SQL views that it can see, or NULL */
     Position origin;      /* of the text's first character */
-    const char *spelling; /* the text as the file has it, if escapes make that differ; else NULL */
+    const char *spelling; /* where the file spells the text otherwise: see input/spelling.h */
     Schedule schedule;
     Target target;
     StatedNumber max_latency_ms; /* of one evaluation */

@@ -56,6 +56,7 @@ static const char *const *const grammar[] = {
 };
 
 static void expand(Random *random, const char *form, int depth, Text *text) {
+    CHECK(form);
     for (const char *at = form; *at; at++) {
         if (*at != '%' || !at[1]) {
             text_add_char(text, *at);

@@ -11,7 +11,8 @@ static void for_each_query(const char *file, void (*check)(const char *query)) {
         size_t length = strcspn(line, "\n");
         yajl_val object = yajl_tree_parse(test_format("%.*s", (int)length, line), NULL, 0);
         yajl_val query = yajl_tree_get(object, (const char *[]){"query", NULL}, yajl_t_string);
-        if (EXPECT(query != NULL)) check(query->u.string);
+        CHECK(query);
+        check(query->u.string);
         yajl_tree_free(object);
         line += length + (line[length] == '\n');
     }

@@ -120,7 +120,7 @@ static void add_source(Text *text, const char *name, const SourceFacts *source) 
 
 static void add_facts(Text *text, const DataFacts *facts) {
     if (facts->arrival == ARRIVAL_AT_REST) text_add(text, "at rest\n");
-    if (facts_are_ingesting(facts))
+    if (facts_are_ingesting(facts) && !facts->rate_is_unknown)
         text_format(text, "%s %g\n", facts->arrival == ARRIVAL_MIXED ? "mixed" : "ingesting",
                     facts->rows_per_second);
     if (facts->has_out_of_order_bound)

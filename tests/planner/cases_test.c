@@ -176,10 +176,27 @@ static void run_topic(const char *topic) {
     TOPIC(capabilities)                                                                            \
     TOPIC(chains)                                                                                  \
     TOPIC(contracts)                                                                               \
-    TOPIC(costs) TOPIC(dead_candidates) TOPIC(edges) TOPIC(exact_only) TOPIC(facts) TOPIC(grids)   \
-        TOPIC(infeasible) TOPIC(levels) TOPIC(output) TOPIC(latency) TOPIC(sql) TOPIC(hydra)       \
-            TOPIC(fused_totals) TOPIC(measured) TOPIC(physical) TOPIC(pitfalls) TOPIC(properties)  \
-                TOPIC(rollup) TOPIC(schedules) TOPIC(states) TOPIC(top_k)
+    TOPIC(costs)                                                                                   \
+    TOPIC(dead_candidates)                                                                         \
+    TOPIC(edges)                                                                                   \
+    TOPIC(exact_only)                                                                              \
+    TOPIC(facts)                                                                                   \
+    TOPIC(fused_totals)                                                                            \
+    TOPIC(grids)                                                                                   \
+    TOPIC(hydra)                                                                                   \
+    TOPIC(infeasible)                                                                              \
+    TOPIC(latency)                                                                                 \
+    TOPIC(levels)                                                                                  \
+    TOPIC(measured)                                                                                \
+    TOPIC(output)                                                                                  \
+    TOPIC(physical)                                                                                \
+    TOPIC(pitfalls)                                                                                \
+    TOPIC(properties)                                                                              \
+    TOPIC(rollup)                                                                                  \
+    TOPIC(schedules)                                                                               \
+    TOPIC(sql)                                                                                     \
+    TOPIC(states)                                                                                  \
+    TOPIC(top_k)
 
 #define DEFINE_TOPIC(topic)                                                                        \
     TEST(cases_of_##topic) { run_topic(#topic); }

@@ -61,8 +61,7 @@ TEST(hundreds_of_sizes_take_a_line_for_each_reason) {
 }
 
 TEST(a_deployment_with_only_kll_counts_distinct_values_exactly) {
-    const char *only_kll =
-        VISITORS "capability supported_summaries [{\"summary_type\": \"Kll\"}]";
+    const char *only_kll = VISITORS "capability supported_summaries [{\"summary_type\": \"Kll\"}]";
     SAYS(only_kll, "Hll is not in supported_summaries; likewise Kmv and UnivMon");
     SAYS(only_kll, "split evenly; exact");
     DOES_NOT_SAY(VISITORS, "supported_summaries");

@@ -10,7 +10,7 @@ typedef struct {
 } Printer;
 
 static void print_node(Printer printer, const Node *node);
-static void print_term(Printer printer, const Node *node, TermId term);
+static void print_term(Printer printer, const Node *node, TermId id);
 
 static void put(Printer printer, const char *string) { text_add(printer.text, string); }
 

@@ -206,7 +206,9 @@ static bool translate_repeat(Outline *outline) {
     if (least > most) refuse(outline, "the counts in {} run backwards");
     if (most * outline->last_repeats > MOST_REPEATS) refuse(outline, "more than 1000 repeats");
     /* Flags let one repeat follow another, as in `a+(?i)*`, and the outline takes them as one. */
-    if (outline->output == outline->after_repeat && *--outline->output == '?') least = 0;
+    if (outline->after_repeat && outline->output == outline->after_repeat &&
+        *--outline->output == '?')
+        least = 0;
     add_item(outline, least ? "+" : "?", most * outline->last_repeats);
     outline->after_repeat = outline->output;
     skip(outline, "?");

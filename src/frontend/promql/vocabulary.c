@@ -3,6 +3,7 @@
 #include "base/check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Both tables are in byte order of their names, for binary search. */
 static const Keyword keywords[] = {
@@ -151,7 +152,8 @@ typedef struct {
 /* A row of either table starts with its name. */
 static inline int compare_with_row(const void *key, const void *row) {
     const Word *word = key;
-    const char *name = *(const char *const *)row;
+    const char *name;
+    memcpy(&name, row, sizeof name);
     for (size_t i = 0; i < word->length; i++)
         if (word->bytes[i] != name[i] || !name[i]) return word->bytes[i] < name[i] ? -1 : 1;
     return name[word->length] ? -1 : 0;

@@ -54,6 +54,7 @@ bool group_schedule_read(const Value *group, const InputOptions *options, Schedu
     TRY(value_boolean(value_get(group, "align_evaluation_time_on_interval"), &starts_aligned,
                       error));
 
+    schedule->delay_ms = delay + early_delay;
     /* vmalert aligns after it has subtracted its delay, and Mimir before. */
     if (eval_offset || truncates)
         set_phase(schedule, YEAR_ONE_MS + offset);

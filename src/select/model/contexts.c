@@ -22,7 +22,8 @@ static ContextId context_of_schedule(Contexts *contexts, const Schedule *schedul
     ContextId known = {map_find(&contexts->by_hash, hash)};
     if (HAS_ID(known)) return known;
     int64_t steps = schedule->span_ms ? schedule->span_ms / schedule->step_ms + 1 : 1;
-    int64_t span = schedule->span_ms + (schedule_moves_steps(schedule) ? schedule->step_ms : 0);
+    int64_t span = schedule->delay_ms + schedule->span_ms +
+                   (schedule_moves_steps(schedule) ? schedule->step_ms : 0);
     return intern(
         contexts,
         (Context){.hash = hash,
@@ -32,7 +33,9 @@ static ContextId context_of_schedule(Contexts *contexts, const Schedule *schedul
                   .outer_steps = (double)steps,
                   .grid_ms = schedule_grid_ms(schedule),
                   .oldest_ms = span,
+                  .newest_ms = schedule->delay_ms,
                   .span_ms = span,
+                  .delay_ms = schedule->delay_ms,
                   .notice_ms = schedule_notice_ms(schedule),
                   .periodic = schedule->kind == SCHEDULE_INTERVAL ||
                               (schedule->kind == SCHEDULE_RATE && schedule_moves_steps(schedule))});
@@ -55,7 +58,9 @@ Place place_of_refresh(Contexts *contexts, int64_t period_ms, const Operation *k
 
 /* One moment a request. Nothing kept can serve it: a fixed time ages out of any retention. */
 static Context at_anchor(Context outer, const Operation *operation) {
-    int64_t age = operation->anchor == ANCHOR_START ? outer.span_ms : 0;
+    int64_t age = operation->anchor == ANCHOR_START ? outer.span_ms
+                  : operation->anchor == ANCHOR_END ? outer.delay_ms
+                                                    : 0;
     return (Context){
         .hash = HASH_WORDS(HASH_PARTS(outer.hash), operation->anchor, operation->anchor_ms),
         .requests_per_second = outer.requests_per_second,
@@ -65,6 +70,7 @@ static Context at_anchor(Context outer, const Operation *operation) {
         .oldest_ms = age,
         .newest_ms = age,
         .span_ms = outer.span_ms,
+        .delay_ms = outer.delay_ms,
         .notice_ms = -1};
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     double outer_steps;           /* the same, if subqueries had one step */
     int64_t grid_ms;              /* divides every moment; 0 if none is known */
     int64_t oldest_ms, newest_ms; /* how long before the request its moments lie */
-    int64_t span_ms;              /* of the request itself */
+    int64_t span_ms, delay_ms;    /* how long before the request its start() and end() lie */
     int64_t notice_ms;            /* the most history that can be kept for it; see schedule.h */
     bool periodic;                /* its moments recur without end */
 } Context;
