@@ -68,14 +68,22 @@ double key_combination_bound(const Memo *memo, GroupId input, TermId keys) {
     return count ? further * cheapest_cover(facts, names, count) : 1;
 }
 
-/* Without a schema, the column that a scan's range is on is the only one known to hold times. */
-static bool holds_times(const Memo *memo, GroupId input, TermId column) {
-    const Table *schema = group_source(memo, input)->schema;
+ColumnKind declared_type(const Memo *memo, GroupId group, TermId column, ColumnKind otherwise) {
+    const Table *schema =
+        facts_of_label(memo, group, column) ? group_source(memo, group)->schema : NULL;
     for (uint32_t i = 0; schema && i < schema->column_count; i++)
         if (strcmp(schema->columns[i].name, term_text(&memo->ir, column)) == 0)
-            return schema->columns[i].type == TYPE_TIMESTAMP;
-    while (group_operation(memo, input)->kind != OPERATOR_SCAN) input = group_input(memo, input, 0);
-    return SAME_ID(group_operation(memo, input)->value, column);
+            return schema->columns[i].type;
+    return otherwise;
+}
+
+/* Without a schema, the column that a scan's range is on is the only one known to hold times. */
+static bool holds_times(const Memo *memo, GroupId input, TermId column) {
+    GroupId scan = input;
+    while (group_operation(memo, scan)->kind != OPERATOR_SCAN) scan = group_input(memo, scan, 0);
+    bool ranged = SAME_ID(group_operation(memo, scan)->value, column);
+    return declared_type(memo, input, column, ranged ? TYPE_TIMESTAMP : TYPE_OTHER) ==
+           TYPE_TIMESTAMP;
 }
 
 double relation_group_bound(const Memo *memo, GroupId input, TermId keys) {

@@ -21,3 +21,6 @@ double label_value_bound(const Memo *memo, GroupId group, TermId label);
 /* The series that an operation returns, given those of its inputs. Whatever `series` holds, bounds
  * or estimates, the result is of the same kind. */
 double series_through(const Memo *memo, Expression expression, const double *series);
+
+/* The type that its source's schema gives a column of the group, if it gives one. */
+ColumnKind declared_type(const Memo *memo, GroupId group, TermId column, ColumnKind otherwise);
