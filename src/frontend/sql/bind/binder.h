@@ -183,6 +183,8 @@ TermId make_operator(Binder *binder, const char *name, TermId left, TermId right
 TermId make_not(Binder *binder, TermId test);
 
 TermId bind_constant(Binder *binder, const PgQuery__AConst *constant);
+/* A string such as 'today' as a call that reads the clock; any other term as it is. */
+TermId read_as_time(Binder *binder, TermId term);
 TermId bind_cast(Binder *binder, const NameScope *scope, const PgQuery__TypeCast *cast);
 TermId make_interval(Binder *binder, const char *text);
 

@@ -77,6 +77,17 @@ static const char *type_text(Binder *binder, const PgQuery__TypeName *type) {
     return text;
 }
 
+TermId read_as_time(Binder *binder, TermId term) {
+    Draft *draft = binder->draft;
+    if (term_of(&draft->ir, term)->kind != TERM_STRING) return term;
+    const char *text = term_text(&draft->ir, term);
+    text += strspn(text, " ");
+    if (!word_is_among(text, strcspn(text, " "), "now today yesterday tomorrow")) return term;
+    Terms arguments = {0};
+    PUSH(draft, &arguments, term);
+    return make_timed_call(binder, "time_of", arguments);
+}
+
 TermId bind_cast(Binder *binder, const NameScope *scope, const PgQuery__TypeCast *cast) {
     Draft *draft = binder->draft;
     const char *type = type_text(binder, cast->type_name);
@@ -89,12 +100,7 @@ TermId bind_cast(Binder *binder, const NameScope *scope, const PgQuery__TypeCast
     if (text && strcmp(type, "interval") == 0) return make_interval(binder, string);
 
     ColumnKind kind = strchr(type, '[') ? TYPE_OTHER : column_kind_of(type, strcspn(type, "("));
-    if (kind != TYPE_STRING &&
-        word_is_among(string, strcspn(string, " "), "now today yesterday tomorrow")) {
-        Terms arguments = {0};
-        PUSH(draft, &arguments, value);
-        value = make_timed_call(binder, "time_of", arguments);
-    }
+    if (kind != TYPE_STRING) value = read_as_time(binder, value);
     bool total = literal || strcmp(type, "text") == 0;
     TermId term = draft_named(draft, total ? FUNCTION_NAMED_TOTAL : FUNCTION_NAMED, SQL_CAST,
                               TERM_ARRAY(value, draft_string(draft, type)));

@@ -24,9 +24,20 @@ static TermId make_comparison(Draft *draft, Function function, TermId left, Term
     return CALL(draft, function, left, right);
 }
 
+/* PostgreSQL gives a string the type of the other operand. Where that type is not known, a word
+ * such as 'today' is taken for text only in a test of equality. */
+static TermId typed_like(Binder *binder, TermId term, TermId other, Function function) {
+    ColumnKind type = facts_of(binder->draft, other)->type;
+    bool ordered = function && function != FUNCTION_EQUAL && function != FUNCTION_NOT_EQUAL;
+    bool is_time = type == TYPE_TIMESTAMP || (ordered && type != TYPE_STRING);
+    return is_time && !binder->draft->clickhouse ? read_as_time(binder, term) : term;
+}
+
 TermId make_operator(Binder *binder, const char *name, TermId left, TermId right) {
     Draft *draft = binder->draft;
     Function function = known_operator(name);
+    left = typed_like(binder, left, right, function);
+    right = typed_like(binder, right, left, function);
     if (function_is_comparison(function)) return make_comparison(draft, function, left, right);
     if (function) return CALL(draft, function, left, right);
     return draft_named(draft, strcmp(name, "||") == 0 ? FUNCTION_NAMED_TOTAL : FUNCTION_NAMED, name,
@@ -112,8 +123,11 @@ static TermId bind_list_test(Binder *binder, const NameScope *scope, const PgQue
     const char *name = last_name(test->name, test->n_name);
     Terms items =
         bind_expressions(binder, scope, test->rexpr->list->items, test->rexpr->list->n_items);
-    if (test->kind == PG_QUERY__A__EXPR__KIND__AEXPR_IN)
-        return make_in(draft, subject, items, *name == '<');
+    bool in = test->kind == PG_QUERY__A__EXPR__KIND__AEXPR_IN;
+    for (uint32_t i = 0; i < items.count; i++)
+        items.items[i] =
+            typed_like(binder, items.items[i], subject, in ? FUNCTION_EQUAL : FUNCTION_LESS);
+    if (in) return make_in(draft, subject, items, *name == '<');
     bool negated = strncmp(name, "NOT", 3) == 0;
     TermId between = make_between(draft, subject, items.items[0], items.items[1], negated);
     if (!strstr(name, "SYMMETRIC")) return between;
