@@ -64,13 +64,27 @@ static uint32_t worst_input(const Model *model, CandidateId candidate, Place pla
     return worst;
 }
 
-static const char *readout_words(const Inquiry *inquiry, CandidateId readout) {
+static bool has_plain_range(const Memo *memo, GroupId state) {
+    return group_operation(memo, group_input(memo, state, 0))->kind == OPERATOR_TIME_RANGE &&
+           !(operation_term_traits(&memo->ir, group_operation(memo, state)) & TERM_VARIES);
+}
+
+static void add_readout_words(const Inquiry *inquiry, CandidateId readout) {
     const Memo *memo = inquiry->memo;
     PruneReason objection = objection_below(memo, readout);
-    if (objection) return objection_words(objection);
-    if (!candidate_reads_sketch(memo, readout)) return "has no chain, as that rule is switched off";
-
-    return shortfall_words(shortfall_of(memo, inquiry->query, readout, inquiry->carried, true));
+    if (objection) {
+        text_add(inquiry->text, objection_words(objection));
+        return;
+    }
+    GroupId state = candidate_input(memo, readout, 0);
+    Shortfall shortfall = candidate_reads_sketch(memo, readout)
+                              ? shortfall_of(memo, inquiry->query, readout, inquiry->carried, true)
+                              : SHORT_OF_SIZE;
+    if (shortfall == SHORT_OF_SIZE &&
+        (!candidate_reads_sketch(memo, readout) || !has_plain_range(memo, state)))
+        text_format(inquiry->text, "has no chain, as %s", unchained_words(memo, state));
+    else
+        text_add(inquiry->text, shortfall_words(shortfall));
 }
 
 static bool could_be_sketched(Function function) {
@@ -91,9 +105,9 @@ static void explain_states(const Inquiry *inquiry, GroupId reader) {
         if ((said && family_number(family) <= family_number(said)) ||
             (exact && family_is_sketch(family)))
             continue;
-        text_format(inquiry->text, "%s%s %s",
-                    said ? "; " : "no kept state can stand in: ", family->name,
-                    readout_words(inquiry, candidate));
+        text_format(inquiry->text, "%s%s ",
+                    said ? "; " : "no kept state can stand in: ", family->name);
+        add_readout_words(inquiry, candidate);
         said = family;
     }
     if (said) return;

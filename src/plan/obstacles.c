@@ -58,7 +58,8 @@ Shortfall shortfall_of(const Memo *memo, const Query *query, CandidateId readout
     if (!(target_metrics(&query->target) & METRIC_BIT(level->metric)))
         return SHORT_OF_TARGET_METRIC;
     if (!(carried & METRIC_BIT(level->metric))) return SHORT_OF_CARRIED_METRIC;
-    return level->uncounted_query != NO_INDEX ? SHORT_OF_COUNT : SHORT_OF_SIZE;
+    if (level->uncounted_query == NO_INDEX) return SHORT_OF_SIZE;
+    return group_is_relational(memo, state) ? SHORT_OF_GROUP_COUNT : SHORT_OF_COUNT;
 }
 
 const char *shortfall_words(Shortfall shortfall) {
@@ -70,9 +71,25 @@ const char *shortfall_words(Shortfall shortfall) {
         [SHORT_OF_CARRIED_METRIC] =
             "bounds a kind of error that the operators above it do not carry",
         [SHORT_OF_COUNT] = "needs a series_count, to share out the failure probability",
+        [SHORT_OF_GROUP_COUNT] =
+            ("needs a count of the groups, to share out the failure probability "
+             "(distinct_values_per_label; a time or a computed key has none)"),
         [SHORT_OF_SIZE] = "cannot meet the target through the operators above it, at any size",
     };
     return words[shortfall];
+}
+
+const char *unchained_words(const Memo *memo, GroupId state) {
+    uint8_t traits = operation_term_traits(&memo->ir, group_operation(memo, state));
+    if (traits & TERM_HAS_VARIABLE) return "the aggregate reads a variable";
+    if (traits & TERM_VARIES) return "the aggregate reads the clock";
+    const Operation *below = group_operation(memo, group_input(memo, state, 0));
+    if (below->kind == OPERATOR_TIME_RANGE) return "the rule is switched off (--disable chains)";
+    if (below->kind == OPERATOR_FILTER && group_is_relational(memo, state) &&
+        operation_term_traits(&memo->ir, below) & TERM_VARIES)
+        return "a test that changes between runs is left after the time range (a plain range is "
+               "> with <=, or >= with <)";
+    return "the aggregate does not read a plain time range";
 }
 
 const char *chain_obstacle(const Model *model, const Query *query, GroupId scan, Place scanned) {

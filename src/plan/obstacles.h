@@ -20,13 +20,17 @@ typedef enum {
     SHORT_OF_TARGET_METRIC,
     SHORT_OF_CARRIED_METRIC,
     SHORT_OF_COUNT,
-    SHORT_OF_SIZE, /* nothing else is wrong */
+    SHORT_OF_GROUP_COUNT, /* the same, for a table */
+    SHORT_OF_SIZE,        /* nothing else is wrong */
 } Shortfall;
 
 /* `carried` holds the metrics that every operator between the query and the readout carries. */
 Shortfall shortfall_of(const Memo *memo, const Query *query, CandidateId readout, MetricSet carried,
                        bool merged);
 const char *shortfall_words(Shortfall shortfall);
+
+/* Why the rule gave this state no chain, where `chain_obstacle` finds nothing. */
+const char *unchained_words(const Memo *memo, GroupId state);
 
 /* A sentence on what keeps any chain from serving this range, whatever it holds; or NULL. */
 const char *chain_obstacle(const Model *model, const Query *query, GroupId scan, Place scanned);

@@ -302,11 +302,7 @@ static const char *missing_state_words(const Inquiry *inquiry, GroupId reader) {
         GroupId state = candidate_input(memo, candidate, 0);
         FOR_EACH_CANDIDATE (maker, memo, state)
             if (HAS_ID(chain_under(memo, maker))) return NULL; /* see explain_chains_of */
-        return group_operation(memo, group_input(memo, state, 0))->kind == OPERATOR_TIME_RANGE &&
-                       !(operation_term_traits(&memo->ir, group_operation(memo, state)) &
-                         TERM_VARIES)
-                   ? "the rule is switched off (--disable chains)"
-                   : "the aggregate does not read a plain time range";
+        return unchained_words(memo, state);
     }
     return "it takes a mergeable state, and this query can use none here";
 }
