@@ -63,8 +63,9 @@ static double rows_of(Costs *costs, GroupId group, Expression expression) {
     if (!costs->model.counts_both_join_inputs) return rows;
     if (operation->kind == OPERATOR_TABLE_JOIN)
         return rows_of_join(costs, group, rows, costs->rows[expression.inputs[1].index]);
-    bool unites =
-        operation->function == FUNCTION_UNION_ALL || operation->function == FUNCTION_UNION;
+    bool unites = operation->function == FUNCTION_UNION_ALL ||
+                  operation->function == FUNCTION_UNION ||
+                  function_is_recursive(operation->function);
     return unites ? fmin(rows + costs->rows[expression.inputs[1].index], MOST_ROWS) : rows;
 }
 
@@ -72,6 +73,8 @@ bool estimate_relation(Costs *costs, GroupId group, Expression expression) {
     const Operation *operation = operation_of(&costs->memo->ir, expression.operation);
     if (operation->flags & FLAG_CORRELATED)
         assume(costs, "a correlated subquery is run once for all the outer rows");
+    if (function_is_recursive(operation->function))
+        assume(costs, "a recursive query takes one round, over %g rows", ASSUMED_FUNCTION_ROWS);
     if (operation->kind < OPERATOR_SELECT || operation->kind == OPERATOR_MEASURES) return false;
     costs->series[group.index] = costs->rows[group.index] = rows_of(costs, group, expression);
     return true;

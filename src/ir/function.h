@@ -155,7 +155,10 @@ typedef enum {
     FUNCTION(INTERSECT, "INTERSECT", UNKNOWN)                                                      \
     FUNCTION(EXCEPT_ALL, "EXCEPT ALL", UNKNOWN)                                                    \
     FUNCTION(EXCEPT, "EXCEPT", UNKNOWN)                                                            \
-    FUNCTION(VARIABLE, "", UNKNOWN) /* marks a string that holds a dashboard's variable */
+    FUNCTION(VARIABLE, "", UNKNOWN) /* marks a string that holds a dashboard's variable */         \
+    /* These repeat their second input until it adds no row. */                                    \
+    FUNCTION(RECURSIVE_UNION_ALL, "RECURSIVE UNION ALL", UNKNOWN)                                  \
+    FUNCTION(RECURSIVE_UNION, "RECURSIVE UNION", UNKNOWN)
 
 typedef enum {
 #define ENUMERATE(name, text, sign) FUNCTION_##name,
@@ -177,4 +180,8 @@ static inline bool function_is_comparison(Function function) {
 
 static inline bool function_is_set_operator(Function function) {
     return function >= FUNCTION_AND && function <= FUNCTION_UNLESS;
+}
+
+static inline bool function_is_recursive(Function function) {
+    return function == FUNCTION_RECURSIVE_UNION_ALL || function == FUNCTION_RECURSIVE_UNION;
 }

@@ -115,7 +115,9 @@ static double relation_bound(const Memo *memo, GroupId group, Expression express
         if (operation->function == FUNCTION_TOPK && operation_literal(&memo->ir, operation, 0, &k))
             return fmin(rows, fmax(k, 1) * relation_group_bound(memo, input, operation->keys));
         return fmin(rows, relation_group_bound(memo, input, operation->keys));
-    case OPERATOR_SET: return rows + memo->groups.value_bound[expression.inputs[1].index];
+    case OPERATOR_SET:
+        if (function_is_recursive(operation->function)) return INFINITY;
+        return rows + memo->groups.value_bound[expression.inputs[1].index];
     case OPERATOR_TABLE_JOIN: return INFINITY;
     default: return rows;
     }

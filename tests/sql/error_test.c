@@ -46,8 +46,6 @@ SQL_TEST(offsets_are_those_of_the_text_as_written) {
 }
 
 SQL_TEST(what_cannot_be_represented_is_refused) {
-    EXPECT_TEXT(POSTGRES("WITH RECURSIVE r AS (SELECT 1) SELECT 1"),
-                "WITH RECURSIVE is not supported, at: WITH RECURSIVE r");
     EXPECT_TEXT(POSTGRES("SELECT a FROM t ORDER BY a FETCH FIRST 2 ROWS WITH TIES"),
                 "WITH TIES is not supported, at: 2 ROWS WITH TIES");
     EXPECT_TEXT(POSTGRES("SELECT a FROM t WHERE $__timeFilter(ts)"),

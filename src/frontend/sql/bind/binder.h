@@ -79,6 +79,9 @@ struct Block {
     NameScope empty, scope; /* without its sources, and with all of them */
     VECTOR(Source *) sources;
     VECTOR(Result) named_queries;
+    const PgQuery__CommonTableExpr *recursive; /* of its WITH RECURSIVE, while that is being read */
+    Relation *previous_rows;                   /* if it is such a query's UNION */
+    bool reads_previous_rows;
     VECTOR(Item) items, with_items;
     VECTOR(Reference) references;
     Relation *aggregate, *window; /* they gather calls before they have an input */
@@ -197,6 +200,9 @@ TermId make_scalar_call(Binder *binder, const char *name, Terms arguments, int l
 /* A call that also reads the clock. */
 TermId make_timed_call(Binder *binder, const char *name, Terms arguments);
 
+/* A call that gives another value each time, and so is equal to no other. */
+TermId make_volatile_call(Binder *binder, const char *name, Terms arguments, int location);
+
 /* The parts of a call. */
 typedef struct {
     const PgQuery__FuncCall *syntax;
@@ -245,6 +251,15 @@ void add_source(Binder *binder, Block *block, Result result, const char *name,
                 const PgQuery__Alias *alias, int location);
 Result rename_outputs(Binder *binder, Result result, Syntax *const *names, size_t count,
                       int location);
+
+/* ---- recursion.c ---- */
+
+/* Lets the second side of a recursive query's UNION name that query. Other blocks are left alone.
+ */
+void declare_previous_rows(Binder *binder, Block *block, const Result *first_side);
+
+/* For a name that the block has not defined so far, and that would be taken for a table's. */
+void refuse_early_reference(Binder *binder, const Block *block, const char *name, int location);
 
 /* ---- view.c ---- */
 

@@ -63,12 +63,13 @@ static bool has_constant_settings(const Draft *draft, const char *name, Terms ar
                                           draft_holds(draft, arguments.items[value], HOLDS_COLUMN);
 }
 
-static TermId occurrence(Binder *binder, int location) {
+TermId make_volatile_call(Binder *binder, const char *name, Terms arguments, int location) {
     Draft *draft = binder->draft;
     const char *id = binder->query->id ? binder->query->id : "";
     const char *place = arena_format(&draft->arena, "%s:%s:%zu", id, draft->view ? draft->view : "",
                                      original_offset(binder, location));
-    return TOTAL(draft, SQL_OCCURRENCE, draft_string(draft, place));
+    PUSH(draft, &arguments, TOTAL(draft, SQL_OCCURRENCE, draft_string(draft, place)));
+    return draft_named(draft, FUNCTION_NAMED_VOLATILE, name, arguments.items, arguments.count);
 }
 
 static const char *lower_case(Draft *draft, const char *name) {
@@ -88,15 +89,12 @@ static TermId make_call_of_kind(Binder *binder, ScalarKind kind, const char *nam
     if (kind == SCALAR_NOW || kind == SCALAR_TIMED ||
         (arguments.count == 1 && strcmp(name, "age") == 0))
         return make_timed_call(binder, name, arguments);
+    if (kind == SCALAR_VOLATILE) return make_volatile_call(binder, name, arguments, location);
 
     Function function = FUNCTION_NAMED;
     if (kind == SCALAR_TOTAL ||
         (kind == SCALAR_TOTAL_IF_CONSTANT && has_constant_settings(draft, name, arguments)))
         function = FUNCTION_NAMED_TOTAL;
-    if (kind == SCALAR_VOLATILE) {
-        function = FUNCTION_NAMED_VOLATILE;
-        PUSH(draft, &arguments, occurrence(binder, location));
-    }
     return draft_named(draft, function, name, arguments.items, arguments.count);
 }
 

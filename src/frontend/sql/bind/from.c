@@ -61,14 +61,21 @@ static Result scan_table(Binder *binder, const char *name, const char *bare_name
     return result;
 }
 
-static Result find_named_query(Binder *binder, const NameScope *scope, const char *name) {
+static Result find_named_query(Binder *binder, const NameScope *scope, const char *name,
+                               int location) {
     for (; scope; scope = scope->outer) {
-        const Block *block = scope->block;
+        Block *block = scope->block;
         draft_spend(binder->draft, 1);
-        if (!block->named_queries.count) continue;
         uint32_t index =
-            map_find(&binder->draft->names, name_key(KEY_NAMED_QUERY, block->serial, name));
-        if (index != NO_INDEX) return block->named_queries.items[index];
+            block->named_queries.count
+                ? map_find(&binder->draft->names, name_key(KEY_NAMED_QUERY, block->serial, name))
+                : NO_INDEX;
+        if (index != NO_INDEX) {
+            Result found = block->named_queries.items[index];
+            block->reads_previous_rows |= found.relation == block->previous_rows;
+            return found;
+        }
+        refuse_early_reference(binder, block, name, location);
     }
     return (Result){0};
 }
@@ -79,7 +86,8 @@ static Relation *bind_table(Binder *binder, Block *block, const PgQuery__RangeVa
     const char *name = qualified_name(qualified_name(table->catalogname, table->schemaname, arena),
                                       table->relname, arena);
     Result result = {0};
-    if (!*table->schemaname) result = find_named_query(binder, &block->empty, name);
+    if (!*table->schemaname)
+        result = find_named_query(binder, &block->empty, name, table->location);
     if (!result.relation) result = read_view(binder, name, table->location);
     result =
         result.relation ? copy_result(binder, result) : scan_table(binder, name, table->relname);

@@ -75,11 +75,12 @@ Item *item_by_position(Binder *binder, Block *block, const Syntax *syntax, const
 
 static void bind_with(Binder *binder, Block *block, const PgQuery__WithClause *with) {
     Draft *draft = binder->draft;
-    if (with->recursive) REFUSE(binder, with->location, "WITH RECURSIVE is not supported");
     for (size_t i = 0; i < with->n_ctes; i++) {
         const PgQuery__CommonTableExpr *named = with->ctes[i]->common_table_expr;
         if (!SYNTAX_IS(named->ctequery, SELECT_STMT))
             REFUSE(binder, named->location, "only queries can be planned, and this changes data");
+        if (named->search_clause || named->cycle_clause)
+            REFUSE(binder, named->location, "SEARCH and CYCLE are not supported");
         const Select *select = named->ctequery->select_stmt;
         const char *name = named->ctename;
         KeyKind kind = KEY_NAMED_QUERY;
@@ -91,9 +92,11 @@ static void bind_with(Binder *binder, Block *block, const PgQuery__WithClause *w
             index = block->with_items.count;
             PUSH(draft, &block->with_items, (Item){.name = name, .syntax = target->val});
         } else {
+            block->recursive = with->recursive ? named : NULL;
             Result result =
                 rename_outputs(binder, bind_select(binder, select, &block->empty),
                                named->aliascolnames, named->n_aliascolnames, named->location);
+            block->recursive = NULL;
             PUSH(draft, &block->named_queries, result);
         }
         if (map_intern(&draft->names, name_key(kind, block->serial, name), index) != index)
@@ -132,6 +135,7 @@ static Result bind_set(Binder *binder, Block *block) {
     if (draft->clickhouse) hand_ordering_down(binder, block);
     const Select *select = block->select;
     Result left = bind_select(binder, select->larg, &block->empty);
+    declare_previous_rows(binder, block, &left);
     Result right = bind_select(binder, select->rarg, &block->empty);
     int location = select_location(select->rarg);
     const char *name = function_name(set_function(select));
@@ -142,6 +146,8 @@ static Result bind_set(Binder *binder, Block *block) {
                right.outputs.count);
     Relation *set = draft_relation(draft, RELATION_SET, left.relation, right.relation);
     set->function = set_function(select);
+    if (block->reads_previous_rows)
+        set->function = select->all ? FUNCTION_RECURSIVE_UNION_ALL : FUNCTION_RECURSIVE_UNION;
     for (uint32_t i = 0; i < left.outputs.count; i++)
         left.outputs.items[i].term = draft_define(draft, set, left.outputs.items[i].term)->term;
     for (uint32_t i = 0; i < right.outputs.count; i++)
