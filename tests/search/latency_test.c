@@ -65,7 +65,7 @@ TEST(run_times_add_up_and_waits_do_not) {
     expect_figures(&waits, 2, 2);
 }
 
-TEST(without_glpk_the_fastest_route_stands_and_the_bound_shows_it) {
+TEST(without_time_the_fastest_route_stands_and_the_bound_shows_it) {
     Example example = join((Delay){.run_ms = 10}, 11);
     enforce(&example, (Work){.deadline = 1e-300});
     EXPECT(!example.requests[0].is_refused);
@@ -107,4 +107,36 @@ TEST(of_two_limits_that_conflict_the_later_gets_its_own_route) {
     enforce(&example, (Work){0});
     EXPECT(!example.requests[0].own_route.count && example.requests[1].own_route.count == 3);
     expect_figures(&example, 2, 12);
+}
+
+/* Each query is a `join` over one common input, and so all are one block. */
+TEST(a_block_too_large_for_glpk_still_buys_only_the_speed_that_it_needs) {
+    enum { QUERIES = 1500, WAYS = 1 + 5 * QUERIES };
+    ChoiceGraph graph = new_graph();
+    Delay *delays = ALLOCATE(Delay, WAYS);
+    bool *is_prepared = ALLOCATE(bool, WAYS);
+    Request *requests = ALLOCATE(Request, QUERIES);
+    choice_graph_add_way(&graph, 3, NULL, 0);
+    uint32_t common = choice_graph_end_result(&graph);
+    for (uint32_t query = 0; query < QUERIES; query++) {
+        uint32_t sides[2];
+        for (int side = 0; side < 2; side++) {
+            delays[choice_graph_add_way(&graph, 1, &common, 1)].run_ms = 10;
+            delays[choice_graph_add_way(&graph, side ? 7 : 5, &common, 1)].run_ms = 1;
+            sides[side] = choice_graph_end_result(&graph);
+        }
+        choice_graph_add_way(&graph, 0, sides, 2);
+        VECTOR_PUSH(&graph.required, choice_graph_end_result(&graph));
+        requests[query].limit_ms = 11;
+    }
+    Selection selection = solve(&graph, (SearchOptions){0});
+    latency_enforce(&graph, (Delays){delays, is_prepared}, requests, &(SearchOptions){0}, (Work){0},
+                    &selection);
+    EXPECT(selection.milp_count == 0);
+    EXPECT_NEAR(selection.cost, 3 + 6 * QUERIES, 1e-9);
+    free(selection.way_of_result);
+    free(requests);
+    free(is_prepared);
+    free(delays);
+    choice_graph_free(&graph);
 }

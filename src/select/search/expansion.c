@@ -1,6 +1,7 @@
 #include "select/search/expansion.h"
 
 #include "select/search/reduce.h"
+#include "select/search/repair.h"
 
 /* In place of a lane's number. */
 #define SHARED (NO_INDEX - 1)
@@ -195,6 +196,7 @@ Selection expansion_solve(const Expansion *expansion, const Steps *fallbacks, Se
     if (is_broken) {
         /* With no reduction, this only chooses ways for the results that have none. */
         reduce(&block, ARENA_NEW(&arena, bool, block.way_count), ALL_REDUCTIONS, &arena);
+        repair_lanes(&block, budgets, clock, &arena);
         improve_with_glpk(&block, budgets, options.gap, clock, &selection, &arena);
         selection.cost = block_evaluate(&block, block.choice, needed);
         for (uint32_t result = 0; result < block.result_count; result++)
