@@ -1,11 +1,6 @@
 #include "tests/frontend/lowering.h"
 
-static bool same_tree(const Node *a, const Node *b) {
-    if (!SAME_ID(a->operation, b->operation) || a->input_count != b->input_count) return false;
-    for (uint32_t i = 0; i < a->input_count; i++)
-        if (!same_tree(a->inputs[i], b->inputs[i])) return false;
-    return true;
-}
+#include "tests/support/same_tree.h"
 
 const char *reprint_for(const char *query, PromqlRequest request) {
     Ir ir;

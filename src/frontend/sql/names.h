@@ -11,8 +11,11 @@
 #define SQL_CASE_OF "CASE OF"   /* (subject, when, then, ..., else) */
 #define SQL_ARRAY "ARRAY"
 #define SQL_ROW "ROW"
-#define SQL_ELEMENT "[]" /* (array, index), or (array, lower, upper) */
-#define SQL_FIELD "."    /* (row, name) */
+#define SQL_ELEMENT "[]"        /* (array, index), or (array, lower, upper) */
+#define SQL_FIELD "."           /* (row, name) */
+#define SQL_OPEN_BOUND "OPEN"   /* what a slice leaves out */
+#define SQL_COLLATE "COLLATE"   /* (value, collation's name) */
+#define SQL_NAMED_ARGUMENT "=>" /* (value, parameter's name) */
 #define SQL_NOT "NOT"
 #define SQL_TRUE "TRUE"
 #define SQL_IS_TRUE "IS TRUE"

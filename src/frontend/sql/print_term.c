@@ -31,13 +31,16 @@ static bool has_prefix(const char *name, const char *prefix) {
 }
 
 static Form named_form(const char *name, uint32_t count) {
-    static const char *const tests[] = {"IN", "NOT IN", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE"};
+    /* A comparison is a named call if it is with ANY or ALL. */
+    static const char *const tests[] = {"IN", "NOT IN", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE",
+                                        "=",  "<>",     "<",    "<=",       ">",     ">="};
     if (count == 1 && strcmp(name, SQL_NOT) == 0) return (Form){name, BINDS_NOT, false};
     if (count == 1 && (has_prefix(name, "ASC ") || has_prefix(name, "DESC ")))
         return (Form){name, BINDS_LOOSEST, true};
     if (count && has_prefix(name, "IS ")) return (Form){name, BINDS_TEST, true};
     for (size_t i = 0; count == 2 && i < COUNT_OF(tests); i++)
         if (strcmp(name, tests[i]) == 0) return (Form){name, BINDS_TEST, false};
+    if (strcmp(name, SQL_NAMED_ARGUMENT) == 0) return (Form){NULL, BINDS_ATOM, false};
     if (count && *name && strchr("+-*/<>=~!@#%^&|?", *name))
         return (Form){name, BINDS_OPERATOR, false};
     return (Form){NULL, BINDS_ATOM, false};
@@ -223,11 +226,57 @@ static void print_function(const Ir *ir, TermId term, Text *text) {
     text_add_char(text, ')');
 }
 
+/* Only a column or an element of one takes a subscript without brackets. */
+static void print_element(const Ir *ir, TermId term, Text *text) {
+    TermId array = term_child(ir, term, 0);
+    bool bare = term_of(ir, array)->kind == TERM_COLUMN || term_is_total(ir, array, SQL_ELEMENT);
+    if (!bare) text_add_char(text, '(');
+    sql_print_term(ir, array, text);
+    text_add(text, bare ? "[" : ")[");
+    for (uint32_t i = 1; i < term_count(ir, term); i++) {
+        TermId index = term_child(ir, term, i);
+        if (i > 1) text_add_char(text, ':');
+        if (!term_is_total(ir, index, SQL_OPEN_BOUND)) sql_print_term(ir, index, text);
+    }
+    text_add_char(text, ']');
+}
+
+/* Syntax whose operands are a value and a name. False if the term is none of it. */
+static bool print_labelled(const Ir *ir, TermId term, Text *text) {
+    const char *name = term_text(ir, term);
+    TermId value = term_child(ir, term, 0), label = term_child(ir, term, 1);
+    if (term_of(ir, label)->kind != TERM_STRING) return false;
+    if (strcmp(name, SQL_CAST) == 0) {
+        text_add(text, "CAST(");
+        sql_print_term(ir, value, text);
+        text_add(text, " AS ");
+        print_escaped(term_text(ir, label), 0, text);
+        text_add_char(text, ')');
+    } else if (strcmp(name, SQL_FIELD) == 0) {
+        text_add_char(text, '(');
+        sql_print_term(ir, value, text);
+        text_add(text, ").");
+        sql_print_name(ir, term_of(ir, label)->symbol, text);
+    } else if (strcmp(name, SQL_COLLATE) == 0) {
+        text_add_char(text, '(');
+        print(ir, value, BINDS_ATOM, text);
+        text_add(text, " COLLATE ");
+        print_quoted(term_text(ir, label), '"', text);
+        text_add_char(text, ')');
+    } else if (strcmp(name, SQL_NAMED_ARGUMENT) == 0) {
+        sql_print_name(ir, term_of(ir, label)->symbol, text);
+        text_add(text, " => ");
+        sql_print_term(ir, value, text);
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void print_named(const Ir *ir, TermId term, Text *text) {
     const char *name = term_text(ir, term);
     uint32_t count = term_count(ir, term);
     TermId last = count ? term_child(ir, term, count - 1) : EMPTY_LIST;
-    bool ends_in_text = term_of(ir, last)->kind == TERM_STRING;
     bool total = term_of(ir, term)->function == FUNCTION_NAMED_TOTAL;
     if (total && !count && isupper((unsigned char)*name) && strcmp(name, SQL_ARRAY) != 0) {
         text_add(text, name);
@@ -243,25 +292,18 @@ static void print_named(const Ir *ir, TermId term, Text *text) {
         print_range(ir, term, 1, count, " ", BINDS_LOOSEST, text);
     } else if (total && has_prefix(name, SQL_CASE)) {
         print_case(ir, term, strcmp(name, SQL_CASE_OF) == 0, text);
+    } else if (total && count > 1 && strcmp(name, SQL_ROW) == 0) {
+        print_enclosed(ir, "(", term, ")", text);
     } else if (total && strcmp(name, SQL_ARRAY) == 0) {
         print_enclosed(ir, "ARRAY[", term, "]", text);
-    } else if (count == 2 && ends_in_text && strcmp(name, SQL_CAST) == 0) {
-        text_add(text, "CAST(");
-        sql_print_term(ir, term_child(ir, term, 0), text);
-        text_add(text, " AS ");
-        print_escaped(term_text(ir, last), 0, text);
-        text_add_char(text, ')');
-    } else if (count == 2 && ends_in_text && strcmp(name, SQL_FIELD) == 0) {
-        text_add_char(text, '(');
-        sql_print_term(ir, term_child(ir, term, 0), text);
-        text_add(text, ").");
-        sql_print_name(ir, term_of(ir, last)->symbol, text);
     } else if (count >= 2 && strcmp(name, SQL_ELEMENT) == 0) {
-        print(ir, term_child(ir, term, 0), BINDS_ATOM, text);
-        text_add_char(text, '[');
-        print_range(ir, term, 1, count, ":", BINDS_LOOSEST, text);
-        text_add_char(text, ']');
-    } else {
+        print_element(ir, term, text);
+    } else if (count == 2 && strcmp(name, "extract") == 0 &&
+               term_of(ir, term_child(ir, term, 0))->kind == TERM_STRING) {
+        text_add(text, "extract(");
+        print_range(ir, term, 0, count, " FROM ", BINDS_LOOSEST, text);
+        text_add_char(text, ')');
+    } else if (count != 2 || !print_labelled(ir, term, text)) {
         print_function(ir, term, text);
     }
 }

@@ -77,19 +77,19 @@ static TermId bind_indirection(Binder *binder, const NameScope *scope,
         uint32_t count = 1;
         if (index->is_slice)
             parts[count++] = index->lidx ? bind_expression(binder, scope, index->lidx)
-                                         : draft_keyword(draft, "FIRST");
+                                         : draft_keyword(draft, SQL_OPEN_BOUND);
         parts[count++] = index->uidx ? bind_expression(binder, scope, index->uidx)
-                                     : draft_keyword(draft, "LAST");
+                                     : draft_keyword(draft, SQL_OPEN_BOUND);
         term = draft_named(draft, FUNCTION_NAMED_TOTAL, SQL_ELEMENT, parts, count);
     }
     return term;
 }
 
 static TermId bind_labelled(Binder *binder, const NameScope *scope, const char *name,
-                            const Syntax *operand, const char *label, bool label_first) {
+                            const Syntax *operand, const char *label) {
     TermId value = bind_expression(binder, scope, operand);
     TermId text = draft_string(binder->draft, label);
-    return TOTAL(binder->draft, name, label_first ? text : value, label_first ? value : text);
+    return TOTAL(binder->draft, name, value, text);
 }
 
 static TermId bind_by_kind(Binder *binder, const NameScope *scope, const Syntax *syntax) {
@@ -130,12 +130,12 @@ static TermId bind_by_kind(Binder *binder, const NameScope *scope, const Syntax 
                           syntax->a_array_expr->n_elements);
     case PG_QUERY__NODE__NODE_COLLATE_CLAUSE: {
         const PgQuery__CollateClause *clause = syntax->collate_clause;
-        return bind_labelled(binder, scope, "COLLATE", clause->arg,
-                             joined_name(binder, clause->collname, clause->n_collname), false);
+        return bind_labelled(binder, scope, SQL_COLLATE, clause->arg,
+                             joined_name(binder, clause->collname, clause->n_collname));
     }
     case PG_QUERY__NODE__NODE_NAMED_ARG_EXPR:
-        return bind_labelled(binder, scope, "=>", syntax->named_arg_expr->arg,
-                             syntax->named_arg_expr->name, true);
+        return bind_labelled(binder, scope, SQL_NAMED_ARGUMENT, syntax->named_arg_expr->arg,
+                             syntax->named_arg_expr->name);
     default: REFUSE(binder, syntax_location(syntax), "this kind of expression is not supported");
     }
 }

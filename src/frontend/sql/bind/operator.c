@@ -87,16 +87,29 @@ static TermId merge_equalities(Draft *draft, Terms tests) {
     return CALL(draft, FUNCTION_IN, subject, draft_set(draft, literals.items, literals.count));
 }
 
+/* The parser makes one list of `(a AND b) AND c`, and BETWEEN must give what its two tests do. */
+static TermId make_junction(Draft *draft, Function function, Terms tests) {
+    const Ir *ir = &draft->ir;
+    TermId first = tests.items[0];
+    if (term_of(ir, first)->function != function)
+        return draft_call(draft, function, tests.items, tests.count);
+    Terms all = {0};
+    draft_spend(draft, term_count(ir, first));
+    for (uint32_t i = 0; i < term_count(ir, first); i++)
+        PUSH(draft, &all, term_child(ir, first, i));
+    for (uint32_t i = 1; i < tests.count; i++) PUSH(draft, &all, tests.items[i]);
+    return draft_call(draft, function, all.items, all.count);
+}
+
 TermId bind_boolean(Binder *binder, const NameScope *scope, const PgQuery__BoolExpr *expression) {
     Draft *draft = binder->draft;
     Terms tests = bind_expressions(binder, scope, expression->args, expression->n_args);
     if (expression->boolop == PG_QUERY__BOOL_EXPR_TYPE__NOT_EXPR)
         return make_not(binder, tests.items[0]);
     if (expression->boolop == PG_QUERY__BOOL_EXPR_TYPE__AND_EXPR)
-        return draft_call(draft, FUNCTION_AND, tests.items, tests.count);
+        return make_junction(draft, FUNCTION_AND, tests);
     TermId merged = merge_equalities(draft, tests);
-    return SAME_ID(merged, EMPTY_LIST) ? draft_call(draft, FUNCTION_OR, tests.items, tests.count)
-                                       : merged;
+    return SAME_ID(merged, EMPTY_LIST) ? make_junction(draft, FUNCTION_OR, tests) : merged;
 }
 
 static TermId make_in(Draft *draft, TermId subject, Terms items, bool negated) {
