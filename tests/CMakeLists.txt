@@ -29,6 +29,13 @@ add_suite(report report)
 target_sources(test_report PRIVATE planner/input.c optimality/generate.c optimality/trial.c)
 add_suite(logs pipeline)
 add_suite(store store)
+add_suite(fuzz pipeline)
+if(SKETCHPLAN_FUZZ)
+  file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
+  list(FILTER fuzz_targets EXCLUDE REGEX "_test\\.c$")
+  add_executable(fuzzer fuzz/libfuzzer/entry.c ${fuzz_targets})
+  target_link_libraries(fuzzer PRIVATE pipeline -fsanitize=fuzzer)
+endif()
 
 # tests/commands/NAME_test.sh runs the program itself.
 file(GLOB scripts CONFIGURE_DEPENDS commands/*_test.sh)

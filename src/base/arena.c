@@ -6,6 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer sees only whole blocks, unless it is told which bytes are in use. */
+#ifdef SKETCHPLAN_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { GUARD_BYTES = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GUARD_BYTES = 0 };
+#endif
+
 struct ArenaBlock {
     ArenaBlock *older;
     size_t size;
@@ -16,7 +26,7 @@ enum { FIRST_BLOCK_BYTES = 4096, LARGEST_BLOCK_BYTES = 1 << 20 };
 
 void *arena_allocate(Arena *arena, size_t count, size_t size) {
     CHECK(size == 0 || count < SIZE_MAX / 2 / size);
-    size_t bytes = (count * size + 7) & ~(size_t)7;
+    size_t bytes = (count * size + GUARD_BYTES + 7) & ~(size_t)7;
     ArenaBlock *block = arena->newest;
     if (!block || bytes > block->size - arena->used) {
         size_t usual = block ? MIN(2 * block->size, LARGEST_BLOCK_BYTES) : FIRST_BLOCK_BYTES;
@@ -24,11 +34,13 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
         block = reallocate(NULL, sizeof(ArenaBlock) + block_size, 1);
         block->older = arena->newest;
         block->size = block_size;
+        ASAN_POISON_MEMORY_REGION(block->bytes, block_size);
         *arena = (Arena){.newest = block};
     }
     void *memory = block->bytes + arena->used;
     arena->used += bytes;
-    return memset(memory, 0, bytes);
+    ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
+    return memset(memory, 0, count * size);
 }
 
 char *arena_copy(Arena *arena, const void *bytes, size_t length) {
@@ -66,6 +78,7 @@ void arena_reset(Arena *arena) {
     free_blocks(arena->newest->older);
     arena->newest->older = NULL;
     arena->used = 0;
+    ASAN_POISON_MEMORY_REGION(arena->newest->bytes, arena->newest->size);
 }
 
 void arena_free(Arena *arena) {

@@ -17,6 +17,7 @@ typedef struct {
 
 static inline void grammar_expand(const Grammar *grammar, Random *random, const char *form,
                                   int depth, Text *text) {
+    CHECK(form);
     for (const char *at = form; *at; at++) {
         if (*at != '%' || !at[1]) {
             text_add_char(text, *at);
