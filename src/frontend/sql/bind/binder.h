@@ -197,6 +197,10 @@ TermId bind_call(Binder *binder, const NameScope *scope, const PgQuery__FuncCall
 TermId bind_value_function(Binder *binder, const PgQuery__SQLValueFunction *function);
 TermId make_scalar_call(Binder *binder, const char *name, Terms arguments, int location);
 
+/* Beside a time, or in a cast written as a call, PostgreSQL takes a string for a time too. This
+ * changes such arguments in place. */
+void read_times(Binder *binder, const char *name, Terms arguments);
+
 /* A call that also reads the clock. */
 TermId make_timed_call(Binder *binder, const char *name, Terms arguments);
 

@@ -78,9 +78,19 @@ static const char *lower_case(Draft *draft, const char *name) {
     return lowered;
 }
 
+void read_times(Binder *binder, const char *name, Terms arguments) {
+    if (binder->draft->clickhouse) return;
+    bool takes_times = word_is_among(name, strlen(name), "date timestamp timestamptz age");
+    for (uint32_t i = 0; i < arguments.count; i++)
+        takes_times |= facts_of(binder->draft, arguments.items[i])->type == TYPE_TIMESTAMP;
+    for (uint32_t i = 0; takes_times && i < arguments.count; i++)
+        arguments.items[i] = read_as_time(binder, arguments.items[i]);
+}
+
 static TermId make_call_of_kind(Binder *binder, ScalarKind kind, const char *name, Terms arguments,
                                 int location) {
     Draft *draft = binder->draft;
+    read_times(binder, name, arguments);
     TermId known = known_call(binder, name, arguments);
     if (!SAME_ID(known, EMPTY_LIST)) return known;
     /* The functions that ClickHouse takes in capitals are those that ignore case. */

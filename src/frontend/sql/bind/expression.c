@@ -25,6 +25,7 @@ TermId bind_plain(Binder *binder, const NameScope *scope, const Syntax *syntax, 
 static TermId bind_total(Binder *binder, const NameScope *scope, const char *name,
                          Syntax *const *arguments, size_t count) {
     Terms terms = bind_expressions(binder, scope, arguments, count);
+    read_times(binder, name, terms);
     return draft_named(binder->draft, FUNCTION_NAMED_TOTAL, name, terms.items, terms.count);
 }
 

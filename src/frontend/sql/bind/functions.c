@@ -38,6 +38,8 @@ ScalarKind scalar_kind(const char *name) {
     size_t length = strlen(name);
     for (ScalarKind kind = SCALAR_TOTAL; kind <= SCALAR_EXPANDS; kind++)
         if (word_is_among(name, length, names[kind])) return kind;
+    /* These look up other tables, which change. */
+    if (has_prefix_among(name, length, "dictget dicthas dictisin joinget")) return SCALAR_TIMED;
     if (has_prefix_among(name, length, "tostartof")) return SCALAR_TOTAL_IF_CONSTANT;
     if (has_prefix_among(name, length,
                          "rand generateuuid generateulid generatesnowflake uuid_generate "
@@ -72,7 +74,7 @@ static Function known_aggregate(const char *name, size_t length) {
          "deltasum deltasumtimestamp retention windowfunnel sequencematch sequencecount xmlagg "
          "listagg group_concat groupconcat skewpop skewsamp kurtpop kurtsamp boundingratio "
          "simplelinearregression singlevalueornull asap_rate asap_increase "
-         "percentile"},
+         "percentile first last"},
     };
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (word_is_among(name, length, known[i].names)) return known[i].function;
