@@ -90,7 +90,8 @@ static void write_step(Page *page, Tree *tree, uint32_t index, int depth, uint32
 
     Text step = {0};
     describe_step(page->plan, node, &step);
-    page_add_brief(&page->line, text_string(&step), page->verbose);
+    /* A sketch's size comes last, and is too much of the point to be cut. */
+    page_add_brief(&page->line, text_string(&step), page->verbose || node->summary.index);
     text_free(&step);
     if (again) text_add(&page->line, " (as above)");
     if (!again) add_keeping(page, node);

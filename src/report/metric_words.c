@@ -45,6 +45,16 @@ static const char *missing_fact(const Memo *memo, Metric metric, Barrier barrier
     GroupId input = candidate_input(memo, barrier.candidate, barrier.input);
     if (memo->groups.traits[input.index] & TRAIT_RANKED)
         return ", as an estimated top-k may return other rows";
+    /* No stated fact helps past these. */
+    const Operation *operation = candidate_operation(memo, barrier.candidate);
+    if (operation->kind == OPERATOR_SELECT)
+        return metrics_carried(memo, barrier.candidate, 0)
+                   ? ""
+                   : ", as one of its items passes no error bound on, such as a division of "
+                     "integers or a rounding";
+    if (group_is_relational(memo, input) && operation->grouping &&
+        term_of(&memo->ir, operation->value)->kind != TERM_INPUT)
+        return ", as no error bound passes from a subquery into an aggregate";
     if (metric == METRIC_ABSOLUTE && function == FUNCTION_SUM)
         return ", as nothing says how many terms it adds (series_count)";
     bool adds = function == FUNCTION_SUM || function == FUNCTION_AVG ||

@@ -68,6 +68,24 @@ TEST(a_deployment_with_only_kll_counts_distinct_values_exactly) {
     SAYS(VISITORS, "no window chain can stand in for a whole table");
 }
 
+TEST(a_barrier_in_sql_names_no_fact_that_would_not_help) {
+    const char *average =
+        VISITORS "only SELECT avg(c) FROM (SELECT count(DISTINCT ip) c FROM flows "
+                 "GROUP BY dc) x";
+    SAYS(average, "no error bound passes from a subquery into an aggregate");
+    DOES_NOT_SAY(average, "column_signs");
+    SAYS(VISITORS "only SELECT count(DISTINCT ip) / 7 FROM flows", "a division of integers");
+}
+
+TEST(a_sketch_is_shown_with_its_whole_size) {
+    SAYS(VISITORS
+         "only SELECT dc, count(*) FROM flows WHERE ts > now() - INTERVAL '24 hours' GROUP "
+         "BY dc ; target absolute_stream_l1 0.01 0.01\n"
+         "source flows {\"distinct_values_per_label\": {\"dc\": 10000000}}\n"
+         "arrival {\"ingesting\": {\"rows_per_second\": 100000}}",
+         "shared_columns=2719; built at ingestion");
+}
+
 TEST(other_capabilities_are_named) {
     SAYS(TOTAL "capability raw_data_retained false",
          "Running it as written needs raw data, but raw_data_retained is false");

@@ -68,3 +68,11 @@ SQL_TEST(other_tests_on_the_time_read_all_rows) {
                 " $1 WHERE ts > now() - 60\n"
                 "  http FINAL");
 }
+
+SQL_TEST(the_fields_of_an_interval_print_by_name) {
+    EXPECT_TEXT(POSTGRES("SELECT a::interval day to second(3) x, b::interval(2) y, c::interval "
+                         "month z FROM t"),
+                "SELECT CAST(a AS interval day to second(3)) AS x, CAST(b AS interval(2)) AS y, "
+                "CAST(c AS interval month) AS z FROM $1\n"
+                " t");
+}

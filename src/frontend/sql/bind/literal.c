@@ -62,6 +62,21 @@ static const char *type_modifier(Binder *binder, const Syntax *modifier) {
     REFUSE(binder, syntax_location(modifier), "write this type as a string: CAST(x, 'Type')");
 }
 
+/* The parser turns `interval day to hour` into a first modifier with a bit for each field. */
+static const char *with_interval_fields(Arena *arena, const char *text, int32_t bits) {
+    static const struct {
+        int bit;
+        const char *name;
+    } fields[] = {{2, "year"},  {1, "month"},   {3, "day"},
+                  {10, "hour"}, {11, "minute"}, {12, "second"}};
+    enum { NO_FIELDS_NAMED = 0x7FFF };
+    const char *first = NULL, *last = NULL;
+    for (size_t i = 0; bits != NO_FIELDS_NAMED && i < COUNT_OF(fields); i++)
+        if (bits >> fields[i].bit & 1) *(first ? &last : &first) = fields[i].name;
+    if (first) text = arena_format(arena, "%s %s", text, first);
+    return last ? arena_format(arena, "%s to %s", text, last) : text;
+}
+
 static const char *type_text(Binder *binder, const PgQuery__TypeName *type) {
     enum { MOST_PARTS = 16 };
     Arena *arena = &binder->draft->arena;
@@ -69,8 +84,12 @@ static const char *type_text(Binder *binder, const PgQuery__TypeName *type) {
         REFUSE(binder, type->location, "this type has too many parts");
     size_t builtin = type->n_names > 1 && strcmp(last_name(type->names, 1), "pg_catalog") == 0;
     const char *text = joined_name(binder, type->names + builtin, type->n_names - builtin);
-    for (size_t i = 0; i < type->n_typmods; i++)
-        text = arena_format(arena, "%s%s%s%s", text, i ? ", " : "(",
+    size_t first = builtin && type->n_typmods && strcmp(text, "interval") == 0 &&
+                   SYNTAX_IS(type->typmods[0], A_CONST) &&
+                   type->typmods[0]->a_const->val_case == PG_QUERY__A__CONST__VAL_IVAL;
+    if (first) text = with_interval_fields(arena, text, type->typmods[0]->a_const->ival->ival);
+    for (size_t i = first; i < type->n_typmods; i++)
+        text = arena_format(arena, "%s%s%s%s", text, i > first ? ", " : "(",
                             type_modifier(binder, type->typmods[i]),
                             i + 1 == type->n_typmods ? ")" : "");
     for (size_t i = 0; i < type->n_array_bounds; i++) text = arena_format(arena, "%s[]", text);
