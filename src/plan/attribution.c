@@ -32,7 +32,7 @@ static void find_route(Routes *routes, uint32_t query, bool stops_at_shared) {
 Role node_role(const Plan *plan, const Attribution *attribution, uint32_t index) {
     const PlanNode *node = &plan->nodes.items[index];
     if (alternative_is_kept(node->alternative)) return ROLE_KEPT;
-    if (node->alternative == AT_QUERY_SHARED && attribution->nodes[index].readers > 1)
+    if (node->alternative == AT_QUERY_SHARED && attribution->nodes[index].readers.count > 1)
         return ROLE_SHARED;
     OperatorKind kind = node_operation(plan, node)->kind;
     return node->summary.index && (kind == OPERATOR_SUMMARY_BUILD || kind == OPERATOR_WINDOW_CHAIN)
@@ -54,11 +54,14 @@ static bool credit(Routes *routes, unsigned roles, double saving) {
 
 static void share_saving(Routes *routes, uint32_t query) {
     find_route(routes, query, false);
-    double saving = routes->plan->baseline_of_query.items[query];
+    double cost = 0;
     for (uint32_t i = 0; i < routes->route.count; i++) {
         uint32_t node = routes->route.items[i];
-        saving -= routes->plan->nodes.items[node].cost / routes->attribution.nodes[node].readers;
+        cost +=
+            routes->plan->nodes.items[node].cost / routes->attribution.nodes[node].readers.count;
     }
+    double saving = routes->plan->baseline_of_query.items[query] - cost;
+    routes->attribution.cost_of_query[query] = cost;
     routes->attribution.saving_of_query[query] = saving;
     if (credit(routes, 1U << ROLE_KEPT | 1U << ROLE_SKETCHED, saving)) return;
     find_route(routes, query, true);
@@ -67,17 +70,16 @@ static void share_saving(Routes *routes, uint32_t query) {
 
 Attribution attribution_of(const Plan *plan) {
     uint32_t queries = plan->node_of_query.count;
-    Routes routes = {
-        .plan = plan,
-        .attribution = {ALLOCATE(NodeShare, plan->nodes.count), ALLOCATE(double, queries)},
-        .seen = ALLOCATE(uint32_t, plan->nodes.count)};
+    Routes routes = {.plan = plan,
+                     .attribution = {.nodes = ALLOCATE(NodeShare, plan->nodes.count),
+                                     .node_count = plan->nodes.count,
+                                     .cost_of_query = ALLOCATE(double, queries),
+                                     .saving_of_query = ALLOCATE(double, queries)},
+                     .seen = ALLOCATE(uint32_t, plan->nodes.count)};
     for (uint32_t query = 0; query < queries; query++) {
         find_route(&routes, query, false);
-        for (uint32_t i = 0; i < routes.route.count; i++) {
-            NodeShare *share = &routes.attribution.nodes[routes.route.items[i]];
-            if (share->readers < NAMED_READERS) share->first_readers[share->readers] = query;
-            share->readers++;
-        }
+        for (uint32_t i = 0; i < routes.route.count; i++)
+            VECTOR_PUSH(&routes.attribution.nodes[routes.route.items[i]].readers, query);
     }
     for (uint32_t query = 0; query < queries; query++) share_saving(&routes, query);
     free(routes.seen);
@@ -86,7 +88,10 @@ Attribution attribution_of(const Plan *plan) {
 }
 
 void attribution_free(Attribution *attribution) {
+    for (uint32_t node = 0; node < attribution->node_count; node++)
+        VECTOR_FREE(&attribution->nodes[node].readers);
     free(attribution->nodes);
+    free(attribution->cost_of_query);
     free(attribution->saving_of_query);
 }
 

@@ -3,11 +3,8 @@
 
 #include "plan/plan.h"
 
-enum { NAMED_READERS = 6 };
-
 typedef struct {
-    uint32_t readers; /* the queries that depend on it */
-    uint32_t first_readers[NAMED_READERS];
+    IndexVector readers; /* the queries that depend on it, in order */
     double saving;
 } NodeShare;
 
@@ -16,7 +13,8 @@ typedef struct {
  * results that it shares. */
 typedef struct {
     NodeShare *nodes;
-    double *saving_of_query;
+    uint32_t node_count;
+    double *cost_of_query, *saving_of_query;
 } Attribution;
 
 Attribution attribution_of(const Plan *plan);

@@ -132,20 +132,21 @@ static void write_node(Page *page, uint32_t index) {
         text_add_duration(text, node->retention_ms);
         text_add_char(text, ',');
     }
-    const NodeShare *share = &page->shares.nodes[index];
+    enum { NAMED_READERS = 6 };
+    const IndexVector *readers = &page->shares.nodes[index].readers;
     text_add(text, " costs ");
     text_add_monthly_cost(text, node->cost);
     text_add(text, ", read by");
     /* Rules and panels have long ids, so as many are named as fit. */
     uint32_t named = 0;
-    for (size_t width = 0; named < MIN(share->readers, NAMED_READERS) && width < LONGEST_TEXT / 2;
+    for (size_t width = 0; named < MIN(readers->count, NAMED_READERS) && width < LONGEST_TEXT / 2;
          named++) {
-        const char *id = page->queries[share->first_readers[named]].id;
+        const char *id = page->queries[readers->items[named]].id;
         text_add(text, named ? ", " : " ");
         add_brief(page, id);
         width += strlen(id);
     }
-    if (share->readers > named) text_format(text, " and %u more", share->readers - named);
+    if (readers->count > named) text_format(text, " and %u more", readers->count - named);
     text_add_char(text, '\n');
 }
 

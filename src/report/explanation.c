@@ -25,25 +25,9 @@ Planning *planning_until(const Planning *planning, Stage stage) {
     return earlier;
 }
 
-static void share_costs(Explainer *explainer) {
-    const Plan *plan = &explainer->planning->plan;
-    IndexVector nodes = {0};
-    for (uint32_t query = 0; query < plan->node_of_query.count; query++) {
-        route_nodes(plan, query, &nodes);
-        for (uint32_t i = 0; i < nodes.count; i++)
-            VECTOR_PUSH(&explainer->readers[nodes.items[i]], query);
-    }
-    VECTOR_FREE(&nodes);
-    for (uint32_t node = 0; node < plan->nodes.count; node++) {
-        const IndexVector *readers = &explainer->readers[node];
-        for (uint32_t i = 0; i < readers->count; i++)
-            explainer->share[readers->items[i]] += plan->nodes.items[node].cost / readers->count;
-    }
-}
-
 static double urgency(const Explainer *explainer, uint32_t query) {
     QueryStatus status = explainer->planning->workload->queries.items[query].status;
-    return status == QUERY_PLANNED   ? explainer->share[query]
+    return status == QUERY_PLANNED   ? explainer->shares.cost_of_query[query]
            : status == QUERY_SKIPPED ? -1
                                      : INFINITY;
 }
@@ -58,9 +42,7 @@ Explainer explainer_open(Planning *planning, uint32_t query) {
     const Plan *plan = &planning->plan;
     Explainer explainer = {.planning = planning,
                            .whole = whole_open(&planning->model, plan),
-                           .readers = ALLOCATE(IndexVector, plan->nodes.count),
-                           .share = ALLOCATE(double, plan->node_of_query.count)};
-    share_costs(&explainer);
+                           .shares = attribution_of(plan)};
     for (uint32_t each = 0; each < plan->node_of_query.count; each++)
         if (query == NO_INDEX || query == each) VECTOR_PUSH(&explainer.order, each);
     if (explainer.order.count > 1)
@@ -70,10 +52,7 @@ Explainer explainer_open(Planning *planning, uint32_t query) {
 }
 
 void explainer_close(Explainer *explainer) {
-    for (uint32_t node = 0; node < explainer->planning->plan.nodes.count; node++)
-        VECTOR_FREE(&explainer->readers[node]);
-    free(explainer->readers);
-    free(explainer->share);
+    attribution_free(&explainer->shares);
     VECTOR_FREE(&explainer->order);
     whole_close(&explainer->whole);
     if (explainer->offered) planning_free(explainer->offered);

@@ -1,16 +1,16 @@
 /* All that is said about one query, before it becomes text or JSON. */
 #pragma once
 
+#include "plan/attribution.h"
 #include "report/alternatives.h"
 #include "report/pruned.h"
 
 typedef struct {
     Planning *planning;
     Whole whole;
-    Planning *offered;    /* see find_pruned; NULL until a query needs it */
-    IndexVector *readers; /* per node: the queries that rest on it */
-    double *share;        /* per query: its nodes' costs, each split evenly among its readers */
-    IndexVector order;    /* the queries to explain: those that failed, then the dearest first */
+    Planning *offered; /* see find_pruned; NULL until a query needs it */
+    Attribution shares;
+    IndexVector order; /* the queries to explain: those that failed, then the dearest first */
 } Explainer;
 
 /* For one query, or for all if `query` is NO_INDEX. */

@@ -12,7 +12,7 @@ static void put_step(JsonWriter json, const Explainer *explainer, uint32_t query
                      Text *scratch) {
     const Plan *plan = &explainer->planning->plan;
     const PlanNode *node = &plan->nodes.items[index];
-    const IndexVector *readers = &explainer->readers[index];
+    const IndexVector *readers = &explainer->shares.nodes[index].readers;
     json_begin_object(json, NULL);
     json_put_string(json, "id", name_of('n', node->hash).text);
     put_operator(json, plan->memo, node->candidate, node->summary, scratch);
@@ -70,7 +70,7 @@ static void put_pruned(JsonWriter json, const Memo *memo, const Pruned *pruned, 
 static void put_explanation(JsonWriter json, Explainer *explainer, uint32_t query, Text *scratch) {
     const Plan *plan = &explainer->planning->plan;
     Explanation explanation = explanation_of(explainer, query);
-    json_put_number(json, "cost_share_per_second", explainer->share[query]);
+    json_put_number(json, "cost_share_per_second", explainer->shares.cost_of_query[query]);
     json_put_string(json, "route", explanation.route);
     IndexVector nodes = {0};
     route_nodes(plan, query, &nodes);

@@ -79,7 +79,7 @@ static void add_keeping(Page *page, const PlanNode *node) {
 /* Whoever reads a node reads all below it, so readers are named only where more of them join. */
 static void write_step(Page *page, Tree *tree, uint32_t index, int depth, uint32_t readers_above) {
     const PlanNode *node = &page->plan->nodes.items[index];
-    const IndexVector *readers = &page->explainer->readers[index];
+    const IndexVector *readers = &page->explainer->shares.nodes[index].readers;
     if (!page->verbose && tree->written == LISTED_STEPS) return;
     tree->written++;
     uint32_t fresh = tree->seen.count;
@@ -194,7 +194,7 @@ static void write_query_text(Page *page, const Query *query) {
 
 static void write_standing(Page *page, uint32_t query) {
     Accuracy achieved = page->plan->achieved.items[query];
-    text_add_monthly_cost(&page->line, page->explainer->share[query]);
+    text_add_monthly_cost(&page->line, page->explainer->shares.cost_of_query[query]);
     text_add(&page->line, " a month, with shared steps split evenly; ");
     if (achieved.metric)
         text_format(&page->line, "%s error at most %.3g (target %.3g)",
