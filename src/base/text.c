@@ -14,31 +14,18 @@ static void drain(Text *text) {
     text->length = 0;
 }
 
-static char *room_for(Text *text, size_t length) {
-    if (text->length + length >= text->capacity) {
-        if (text->sink && text->capacity >= STREAM_BUFFER_BYTES) drain(text);
-        if (text->length + length >= text->capacity) {
-            text->capacity = MAX(2 * text->capacity, text->length + length + 128);
-            text->bytes = reallocate(text->bytes, text->capacity, 1);
-        }
-    }
-    return text->bytes + text->length;
+void text_make_room(Text *text, size_t length) {
+    if (text->length + length < text->capacity) return;
+    if (text->sink && text->capacity >= STREAM_BUFFER_BYTES) drain(text);
+    if (text->length + length < text->capacity) return;
+    text->capacity = MAX(2 * text->capacity, text->length + length + 128);
+    text->bytes = reallocate(text->bytes, text->capacity, 1);
 }
-
-void text_add_bytes(Text *text, const char *bytes, size_t length) {
-    char *end = room_for(text, length);
-    if (length) memcpy(end, bytes, length);
-    end[length] = '\0';
-    text->length += length;
-}
-
-void text_add(Text *text, const char *string) { text_add_bytes(text, string, strlen(string)); }
-
-void text_add_char(Text *text, char character) { text_add_bytes(text, &character, 1); }
 
 void text_format(Text *text, const char *format, ...) {
     for (size_t room = 64;;) {
-        char *end = room_for(text, room);
+        text_make_room(text, room);
+        char *end = text->bytes + text->length;
         va_list arguments;
         va_start(arguments, format);
         int length = vsnprintf(end, text->capacity - text->length, format, arguments);

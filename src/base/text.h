@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 
 typedef struct {
     char *bytes;
@@ -12,9 +13,28 @@ typedef struct {
     FILE *sink; /* optional; its owner checks it for errors */
 } Text;
 
-void text_add_bytes(Text *text, const char *bytes, size_t length);
-void text_add(Text *text, const char *string);
-void text_add_char(Text *text, char character);
+/* Makes room for `length` more bytes and a NUL. */
+void text_make_room(Text *text, size_t length);
+
+/* Inline, since JSON is written a quote and a comma at a time. */
+static inline void text_add_bytes(Text *text, const char *bytes, size_t length) {
+    if (text->length + length >= text->capacity) text_make_room(text, length);
+    char *end = text->bytes + text->length;
+    text->length += length;
+    end[length] = '\0';
+    if (length == 1)
+        *end = *bytes;
+    else if (length)
+        memcpy(end, bytes, length);
+}
+
+static inline void text_add(Text *text, const char *string) {
+    text_add_bytes(text, string, strlen(string));
+}
+static inline void text_add_char(Text *text, char character) {
+    text_add_bytes(text, &character, 1);
+}
+
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* As PromQL writes it: 1h30m, 250ms, -5m, 0s. */
