@@ -311,6 +311,12 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
                    .all_keys = ALLOCATE(double, count),
                    .reordered = find_reordered_joins(memo)};
     costs.all_series = series_of_all_sources(&memo->workload->facts);
+    for (uint32_t i = 0; i < memo->workload->queries.count; i++) {
+        const Schedule *schedule = &memo->workload->queries.items[i].schedule;
+        if (schedule->has_known_at && !schedule->time_count)
+            rely_on(&costs, "a query without fixed times reads kept results only once they have "
+                            "had time to fill, from its known_at on");
+    }
     /* A group's defining inputs are older than it is. */
     FOR_EACH_ID (GroupId, group, count) estimate_group(&costs, group);
     return costs;

@@ -27,19 +27,27 @@ static bool has_known_grid(const Memo *memo, GroupId group) {
     return false;
 }
 
+bool rows_can_be_late(const Memo *memo, GroupId group) {
+    const DataFacts *facts = &memo->workload->facts;
+    return facts_are_ingesting(facts) &&
+           (facts->has_out_of_order_bound ? facts->max_out_of_order_ms > 0
+                                          : group_is_relational(memo, group));
+}
+
 static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool ingestible) {
     uint8_t traits = memo->groups.traits[group.index];
     bool chain = group_operation(memo, group)->kind == OPERATOR_WINDOW_CHAIN;
     AlternativeSet offered = ALTERNATIVE_BIT(AT_QUERY) | ALTERNATIVE_BIT(AT_QUERY_SHARED);
-    if (!(traits & TRAIT_UNKEEPABLE) &&
+    if (!(traits & TRAIT_UNKEEPABLE) && !rows_can_be_late(memo, group) &&
         (chain || (memo->groups.shape[group.index] != SHAPE_STREAM && has_known_grid(memo, group))))
         offered |= ALTERNATIVE_BIT(AT_QUERY_KEPT);
 
     /* A counter's state needs its rows in order, which only time series promise by themselves. */
     const Family *family = group_family(memo, group);
-    bool unordered = traits & TRAIT_RELATIONAL && !memo->workload->facts.has_out_of_order_bound;
+
     /* No variable has a value while rows arrive. */
     if (traits & TRAIT_UNKEEPABLE && traits & TRAIT_VARIES) return offered;
+    bool unordered = traits & TRAIT_RELATIONAL && !memo->workload->facts.has_out_of_order_bound;
     if (!ingestible || (family && family->one_series_only && unordered)) return offered;
     return offered | ALTERNATIVE_BIT(AT_INGESTION) |
            (chain ? ALTERNATIVE_BIT(AT_INGESTION_KEPT) : 0);

@@ -61,6 +61,9 @@ static inline PruneReason physical_prune_reason(const PhysicalTable *physical,
     return physical->prune_reasons[candidate.index] >> 4 * alternative & 0xF;
 }
 
+/* Then nothing computed at query time is kept, as it would miss them. */
+bool rows_can_be_late(const Memo *memo, GroupId group);
+
 /* What the data or the deployment has against one alternative, whatever its neighbours do. */
 PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternative alternative);
 

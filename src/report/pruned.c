@@ -332,6 +332,8 @@ static void explain_kept_results(Inquiry *inquiry, GroupId root, Place place) {
             ? "needs a query that is known in advance (predictability, known_at)"
         : !context->grid_ms || !context->periodic
             ? "needs a schedule that recurs with a known phase (fixed_interval_at)"
+        : rows_can_be_late(inquiry->memo, root)
+            ? "would miss rows that come late, unless max_out_of_order_ms is 0"
         : inquiry->memo->groups.traits[root.index] & TRAIT_UNKEEPABLE
             ? "needs a query that can be computed in advance"
             : objection_words(PRUNED_EXCLUDED);
