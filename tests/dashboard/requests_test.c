@@ -73,18 +73,19 @@ TEST(without_a_refresh_the_interval_option_holds) {
     EXPECT_CONTAINS(REQUESTS("'refresh': 'auto',", "", ""), "every 20s ");
 }
 
-TEST(a_dashboard_is_one_cohort_but_for_shifted_panels) {
+TEST(a_dashboard_is_one_cohort_and_a_shift_is_a_delay) {
     const char *file = "{'title': 'T', 'panels': [{'targets': [{'expr': 'a'}, {'expr': 'b'}]},"
                        " {'timeShift': '1s', 'targets': [{'expr': 'a'}]}]}";
     Workload workload = example_read((Example){.files = {file, file}, .options.aligned = true});
     const char *cohorts = "";
     for (uint32_t i = 0; i < workload.queries.count; i++) {
         const Schedule *schedule = &workload.queries.items[i].schedule;
-        cohorts = test_format("%s%s ", cohorts, schedule->cohort);
+        cohorts =
+            test_format("%s%s-%lld ", cohorts, schedule->cohort, (long long)schedule->delay_ms);
         EXPECT(schedule->aligns_steps && !schedule->has_phase);
         EXPECT_NEAR(schedule->idle_share, 0.9, 1e-12);
     }
-    EXPECT_TEXT(cohorts, "t t t@-1000ms t~2 t~2 t~2@-1000ms ");
+    EXPECT_TEXT(cohorts, "t-0 t-0 t-1000 t~2-0 t~2-0 t~2-1000 ");
     workload_free(&workload);
 }
 

@@ -119,8 +119,7 @@ static bool add_queries(Reading *reading, const Found *found, const Repeat *repe
                            .output.language = found->query.language};
     Schedule schedule;
     bool sound = (!text->flaw || fail(&expansion.error, "the query %s", flaw_phrase(text->flaw))) &&
-                 requests_of_target(&reading->requests, &found->target, &expansion,
-                                    &workload->arena, &schedule) &&
+                 requests_of_target(&reading->requests, &found->target, &expansion, &schedule) &&
                  expand(&expansion, slice_of(text->text));
     if (sound) {
         Query query = begin_query(reading, found, label, text_string(&expansion.output.text));

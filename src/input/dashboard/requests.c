@@ -130,7 +130,7 @@ static bool set_promql_steps(Requests *requests, const Value *model, int64_t by_
 }
 
 bool requests_of_target(Requests *requests, const PanelTarget *target, Expansion *expansion,
-                        Arena *arena, Schedule *schedule) {
+                        Schedule *schedule) {
     Timing *timing = &expansion->timing;
     Language language = expansion->output.language;
     int64_t least_ms = language == LANGUAGE_PROMQL     ? SCRAPE_INTERVAL_MS
@@ -157,9 +157,7 @@ bool requests_of_target(Requests *requests, const PanelTarget *target, Expansion
                            .idle_share = 1 - ON_SCREEN_SHARE};
     if (language != LANGUAGE_PROMQL) return true;
     /* SQL has its shift in its text, but shifted PromQL is evaluated at other moments. */
-    if (timing->range.offset_ms != requests->range.offset_ms)
-        schedule->cohort =
-            arena_format(arena, "%s@-%lldms", requests->cohort, (long long)timing->range.offset_ms);
+    schedule->delay_ms = timing->range.offset_ms;
     return set_promql_steps(requests, target->model, by_width_ms, expansion, schedule);
 }
 

@@ -28,7 +28,7 @@ Requests requests_read(WorkloadReader *reader, const Value *dashboard, const cha
 
 /* Sets the expansion's timing, and the schedule. A failure is in the expansion's error. */
 bool requests_of_target(Requests *requests, const PanelTarget *target, Expansion *expansion,
-                        Arena *arena, Schedule *schedule);
+                        Schedule *schedule);
 
 /* All dashboards of a workload share one warning. */
 void requests_warn_of_defaults(const Requests *requests, const InputOptions *options,
