@@ -1,6 +1,7 @@
 #include "input/dashboard/expand.h"
 
 #include "input/dashboard/built_ins.h"
+#include "input/dashboard/comparison.h"
 #include "input/dashboard/macros.h"
 
 enum { MOST_WORK = 1 << 20, MOST_DEPTH = 32 };
@@ -35,6 +36,7 @@ typedef struct {
     const Variable *variable;
     const Repeat *repeat;
     bool is_list_item;
+    Slice rest; /* the text behind it */
 } Use;
 
 static bool expand_escaped(Expansion *expansion, Slice text, Escaping escaping);
@@ -164,7 +166,8 @@ static bool means_any_value(const Expansion *expansion, const Use *use) {
     const char *quote = choose_format(expansion, use).quote;
     if (output->language == LANGUAGE_PROMQL)
         return *quote && strchr("=~", output_last_code(output));
-    return use->is_list_item || *quote == '\'';
+    return use->is_list_item || *quote == '\'' ||
+           (!has_value(use) && is_compared_with_column(output, use->rest));
 }
 
 /* In a string, a name that nothing declares may be a group of a regular expression. */
@@ -204,7 +207,8 @@ static bool expand_reference(Expansion *expansion, const Reference *reference, S
     Use use = {.reference = reference,
                .variable = variable ? variable : &undeclared,
                .repeat = repeat_find(expansion->repeats, reference->name),
-               .is_list_item = output_starts_list_item(output) && ends_list_item(*rest)};
+               .is_list_item = output_starts_list_item(output) && ends_list_item(*rest),
+               .rest = *rest};
     if (!means_any_value(expansion, &use)) return write_variable(expansion, &use);
     expand_to_any_value(expansion, reference);
     return true;
