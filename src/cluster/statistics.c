@@ -41,6 +41,9 @@ static void put_options(JsonWriter json, const Settings *settings) {
     json_put_string(json, "only", settings->only_id);
     json_put_string(json, "deployment_capabilities", settings->capabilities_path);
     json_put_string(json, "cost_inputs", settings->cost_inputs_path);
+    put_strings(json, "facts", &settings->input.facts_paths);
+    json_put_string(json, "accuracy", settings->input.accuracy_path);
+    put_strings(json, "var", &settings->input.variables);
     if (settings->input.interval_ms)
         json_put_integer(json, "interval_ms", settings->input.interval_ms);
     else

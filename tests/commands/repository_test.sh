@@ -39,6 +39,12 @@ test_a_run_takes_each_file_or_what_a_manifest_names() {
     refused "none.yml: cannot be read" run repo --out bad --accuracy none.yml
 }
 
+test_statistics_record_these_options() {
+    repository
+    expect 0 sketchplan run repo --out run --var n=5 --accuracy accuracy.yml --facts facts.json
+    holds run/stats.json '.options | [.facts, .accuracy, .var] == [["facts.json"], "accuracy.yml", ["n=5"]]'
+}
+
 test_outputs_spare_the_accuracy_and_facts_files() {
     repository
     before=$(cksum accuracy.yml facts.json)
