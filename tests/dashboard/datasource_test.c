@@ -61,6 +61,10 @@ TEST(other_languages_are_skipped) {
     EXPECT_TEXT(language("'${DS}'", "'expr': '{a=`b`}'"), LOGQL);
     EXPECT_TEXT(language("'Loki'", "'expr': '{a=`b`}'"), LOGQL);
     EXPECT_TEXT(language("null", "'expr': '{a=~`b|c`} | json'"), LOGQL);
+    EXPECT_TEXT(language("null", "'expr': '{a=`b`, ${more}} | json'"), LOGQL);
+    EXPECT_TEXT(language("null", "'expr': '# errors\\n{a=`b`} | json'"), LOGQL);
+    EXPECT_TEXT(language("null", "'expr': 'quantile_over_time(0.9, {a=`b`} | unwrap c [1m])'"),
+                LOGQL);
     EXPECT_TEXT(language("null", "'expr': 'up{a=~`b|c`} != 1'"), "promql");
     EXPECT_TEXT(language("{'type': 'influxdb'}", "'query': 'SELECT mean(v) FROM cpu'"),
                 "it is not PromQL or SQL for its datasource, \"influxdb\"");

@@ -1,6 +1,7 @@
 #include "input/dashboard/datasource.h"
 
-#include "input/dashboard/output.h"
+#include "input/dashboard/reference.h"
+#include "input/expression.h"
 
 typedef enum {
     PLUGIN_UNKNOWN,
@@ -76,23 +77,9 @@ static const Value *first_text(const Value *model, Names keys) {
     return NULL;
 }
 
-/* A pipe, a filter on lines or one of its own functions, none of which PromQL has. */
-static bool looks_like_logql(const char *text) {
-    if (!strpbrk(text, "|!") && !strstr(text, "bytes_")) return false;
-    Output output = {.language = LANGUAGE_PROMQL};
-    bool found = false;
-    for (const char *at = text; *at && !found; at++) {
-        if (!output.context.quote && !output.context.comment) {
-            bool filters = *at == '!' && (at[1] == '~' || at[1] == '=');
-            found = output_last_code(&output) == '}' &&
-                    (*at == '|' || (filters && strspn(at + 2 + strspn(at + 2, BLANKS), "\"`")));
-            found |= *at == '(' && (output_follows_word(&output, "bytes_over_time") ||
-                                    output_follows_word(&output, "bytes_rate"));
-        }
-        output_add_char(&output, *at);
-    }
-    text_free(&output.text);
-    return found;
+static bool is_logql(const char *text) {
+    size_t template_offset;
+    return expression_kind(text, &template_offset) == EXPRESSION_LOGQL;
 }
 
 static Language sql_dialect(PluginKind kind, Language otherwise) {
@@ -118,7 +105,7 @@ TargetQuery datasource_find_query(const PanelTarget *target, const Variables *va
         return (TargetQuery){.text = sql, .language = sql_dialect(likely.kind, dialect)};
     if (promql && stated.kind <= PLUGIN_PROMETHEUS && likely.kind != PLUGIN_OTHER)
         return (TargetQuery){.text = promql,
-                             .other_plugin = looks_like_logql(promql->text) ? "loki" : NULL};
+                             .other_plugin = is_logql(promql->text) ? "loki" : NULL};
 
     const Value *other = promql ? promql : sql;
     if (!other && !is_sql && likely.kind != PLUGIN_PROMETHEUS)

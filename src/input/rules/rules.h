@@ -1,8 +1,8 @@
 /* Recording and alerting rules, as Prometheus, Thanos, Mimir and vmalert take them. */
 #pragma once
 
+#include "input/expression.h"
 #include "input/reader.h"
-#include "input/rules/expression.h"
 
 /* What can be settled only at the end of the rule's file. */
 typedef struct {

@@ -1,4 +1,4 @@
-#include "input/rules/expression.h"
+#include "input/expression.h"
 
 #include <ctype.h>
 #include <stdbool.h>
@@ -38,20 +38,27 @@ static ExpressionKind kind_of_selector(const char *start, const char *end) {
 ExpressionKind expression_kind(const char *text, size_t *offset) {
     bool is_logql = false, may_be_logql = false;
     const char *stream = NULL; /* the open selector, if it has no metric name */
+    const char *code = text;   /* the start of what follows the last comment */
     for (const char *at = text; *(at += strcspn(at, "\"'`#{}"));) {
         *offset = (size_t)(at - text);
         if (starts_with(at, "{{") || starts_with(at, "{%")) return EXPRESSION_TEMPLATE;
-        if (*at == '{') {
+        if (*at == '{' && at > text && at[-1] == '$') {
+            at += strcspn(at, "}"); /* a dashboard's variable */
+            if (!*at) break;
+        } else if (*at == '{') {
             const char *before = at;
-            while (before > text && isspace((unsigned char)before[-1])) before--;
-            stream = before == text || before[-1] == '(' ? at : NULL;
+            while (before > code && isspace((unsigned char)before[-1])) before--;
+            stream = before == code || strchr("(,", before[-1]) ? at : NULL;
         } else if (*at == '}' && stream) {
             ExpressionKind kind = kind_of_selector(stream, at);
             is_logql |= kind == EXPRESSION_LOGQL;
             may_be_logql |= kind == EXPRESSION_EITHER;
             stream = NULL;
         }
-        at = *at == '#' ? at + strcspn(at, "\n") : strchr("{}", *at) ? at + 1 : skip_string(at);
+        if (*at == '#')
+            code = at += strcspn(at, "\n");
+        else
+            at = strchr("{}", *at) ? at + 1 : skip_string(at);
     }
     is_logql |= may_be_logql && (strstr(text, "bytes_rate") || strstr(text, "bytes_over_time"));
     return is_logql ? EXPRESSION_LOGQL : may_be_logql ? EXPRESSION_EITHER : EXPRESSION_PROMQL;

@@ -1,4 +1,4 @@
-/* Tells PromQL from what else rule files have under "expr". */
+/* Tells PromQL from what else rule files and dashboards have under "expr". */
 #pragma once
 
 #include <stddef.h>
