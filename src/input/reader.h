@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     const char *name, *statement;
     Position position;
+    bool is_temporary; /* it ends with its file */
 } ViewDefinition;
 
 typedef struct {

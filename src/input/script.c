@@ -97,11 +97,15 @@ static bool add_table(WorkloadReader *reader, Splitter *splitter, Error *error) 
 
 static bool change_view(FileViews *views, Splitter *splitter, Arena *arena, Error *error) {
     TRY(check_characters(splitter, error));
-    ViewDefinition definition = {.name = arena_string(arena, splitter->statement.view_name),
-                                 .position = splitter->position};
+    ViewDefinition definition = {.position = splitter->position,
+                                 .is_temporary = splitter->statement.is_temporary};
     if (splitter->statement.kind == STATEMENT_CREATE_VIEW)
         definition.statement = copy_statement(splitter, arena);
-    views_change(views, definition, arena);
+    do {
+        definition.name = arena_string(arena, splitter->statement.view_name);
+        views_change(views, definition, arena);
+    } while (sql_next_dropped_name(splitter->text, splitter->language, &splitter->arena,
+                                   &splitter->statement));
     return true;
 }
 

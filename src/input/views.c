@@ -2,12 +2,13 @@
 
 static View *new_view(const ViewDefinition *definition, const View *older, Arena *arena) {
     View *view = ARENA_NEW(arena, View, 1);
-    *view = (View){definition->name, definition->statement, older};
+    *view = (View){definition->name, definition->statement, older, false};
     return view;
 }
 
 void views_change(FileViews *views, ViewDefinition definition, Arena *arena) {
     views->newest = new_view(&definition, views->newest, arena);
+    views->newest->is_in_order = true;
     if (!views->oldest) views->oldest = views->newest;
     VECTOR_PUSH(&views->changes, definition);
 }
@@ -32,7 +33,8 @@ void views_end_file(FileViews *views, WorkloadReader *reader) {
         map_intern(&last_by_name, hash_string(views->changes.items[i].name), i);
     for (uint32_t i = 0; i < views->changes.count; i++) {
         const ViewDefinition *change = &views->changes.items[i];
-        if (change->statement && map_find(&last_by_name, hash_string(change->name)) == i)
+        if (change->statement && !change->is_temporary &&
+            map_find(&last_by_name, hash_string(change->name)) == i)
             views_add_standing(reader, change);
     }
     map_free(&last_by_name);

@@ -1,5 +1,5 @@
 /* The views of .sql files. One lasts from its CREATE to its DROP, and one that its file leaves
- * standing applies to all inputs. */
+ * standing applies to all inputs, unless it is temporary. */
 #pragma once
 
 #include "input/reader.h"

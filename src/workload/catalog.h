@@ -29,6 +29,7 @@ typedef struct View {
     const char *name;
     const char *statement; /* the whole CREATE VIEW; NULL once the name is dropped */
     const struct View *older;
+    bool is_in_order; /* `older` is what stood when it was made; not so for other files' views */
 } View;
 
 /* NULL if the table has no schema. */

@@ -81,6 +81,15 @@ TEST(a_view_lasts_until_it_is_dropped_or_applies_to_all) {
                                  "in/b.sql:1:1, which other files see\n");
 }
 
+TEST(a_table_made_by_a_query_is_a_view_and_a_temporary_one_ends_with_its_file) {
+    if (!can_read_sql()) return;
+    test_write_file("in/a.sql", "CREATE TEMP TABLE own AS SELECT 0; SELECT 1");
+    test_write_file("in/b.sql", "CREATE TABLE x AS SELECT 0; CREATE TABLE y AS SELECT 0;"
+                                "DROP TABLE x, y; SELECT 2");
+    EXPECT_TEXT(read_path("in"), "a SELECT 1 (postgres) +own every 60000\n"
+                                 "b SELECT 2 (postgres) -y -x +y +x every 60000\n");
+}
+
 TEST(a_script_reads_the_same_however_it_was_saved) {
     if (!can_read_sql()) return;
     EXPECT_TEXT(script("\xEF\xBB\xBF-- caf\xE9\r\nSELECT\r\n1;\r\n"), "s SELECT\n1" MINUTELY);

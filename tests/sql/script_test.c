@@ -43,7 +43,13 @@ TEST(statements_are_told_apart) {
     EXPECT_TEXT(statements(LANGUAGE_POSTGRES, "CREATE TEMP TABLE t (a int); SET x = 1; SELCT 1;"
                                               "CREATE TABLE u AS SELECT 1"),
                 "table<CREATE TEMP TABLE t (a int)>other<SET x = 1>query<SELCT 1>"
-                "other<CREATE TABLE u AS SELECT 1>");
+                "view u<CREATE TABLE u AS SELECT 1>");
+    EXPECT_TEXT(
+        statements(LANGUAGE_POSTGRES, "CREATE TABLE u (a, b) AS (SELECT 1, 2); DROP TABLE u"),
+        "view u<CREATE TABLE u (a, b) AS (SELECT 1, 2)>drop u<DROP TABLE u>");
+    EXPECT_TEXT(
+        statements(LANGUAGE_CLICKHOUSE, "CREATE TABLE u (a Int8) AS SELECT 1; CREATE TABLE v AS u"),
+        "table<CREATE TABLE u (a Int8) AS SELECT 1>other<CREATE TABLE v AS u>");
     EXPECT_TEXT(statements(LANGUAGE_POSTGRES,
                            "CREATE OR REPLACE VIEW V AS SELECT 1; DROP VIEW IF EXISTS public.v"),
                 "view v<CREATE OR REPLACE VIEW V AS SELECT 1>drop v<DROP VIEW IF EXISTS public.v>");

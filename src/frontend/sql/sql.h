@@ -24,21 +24,27 @@ Node *sql_lower(Ir *ir, Arena *arena, const Query *query, const Catalog *catalog
 typedef enum {
     STATEMENT_QUERY, /* also whatever cannot be told, so that lowering it says what is wrong */
     STATEMENT_CREATE_TABLE,
-    STATEMENT_CREATE_VIEW,
-    STATEMENT_DROP_VIEW,
-    STATEMENT_OTHER, /* SET, INSERT, CREATE INDEX, ...: nothing to plan */
+    STATEMENT_CREATE_VIEW, /* also CREATE TABLE ... AS SELECT */
+    STATEMENT_DROP_VIEW,   /* also DROP TABLE */
+    STATEMENT_OTHER,       /* SET, INSERT, CREATE INDEX, ...: nothing to plan */
 } StatementKind;
 
 typedef struct {
     size_t offset, length; /* without the comments around it and the semicolon */
     StatementKind kind;
-    const char *view_name; /* for the two kinds about views */
+    const char *view_name;     /* for the two kinds about views */
+    const char *further_names; /* in a DROP, the text behind that name */
+    bool is_temporary;
 } SqlStatement;
 
 /* Finds the next statement from `*offset` on, and moves that past it. False at the end. A broken
  * statement does not disturb the ones after it. */
 bool sql_next_statement(const char *script, size_t length, Language language, size_t *offset,
                         Arena *arena, SqlStatement *statement);
+
+/* Moves `view_name` on to the next name of `DROP VIEW a, b`. False if there is none. */
+bool sql_next_dropped_name(const char *script, Language language, Arena *arena,
+                           SqlStatement *statement);
 
 /* Reads a CREATE TABLE. Its only timestamp column, if it has just one, is its time column. */
 bool sql_read_table(const char *statement, Language language, Arena *arena, Table *table,

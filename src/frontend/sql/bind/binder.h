@@ -16,6 +16,7 @@ typedef struct {
     const Catalog *catalog;
     const Rewritten *text; /* of the query or view being read; locations point into it */
     VECTOR(Result) views;  /* each without a relation while it is being read */
+    const View *table;     /* the CREATE TABLE ... AS that is being read, or NULL */
     uint32_t depth;        /* of recursion */
 } Binder;
 

@@ -2,7 +2,7 @@
 #include "frontend/sql/text/script.h"
 
 static const View *find_view(Binder *binder, const char *name) {
-    const View *view = binder->query->views;
+    const View *view = binder->table ? binder->table->older : binder->query->views;
     while (view && strcmp(view->name, name) != 0) view = view->older;
     return view && view->statement ? view : NULL;
 }
@@ -21,12 +21,15 @@ static void name_columns(Binder *binder, Token *open, Result *result) {
     }
 }
 
-static Result bind_view(Binder *binder, const char *text) {
+static Result bind_view(Binder *binder, const View *view) {
+    const char *text = view->statement;
     Draft *draft = binder->draft;
     Token *token = read_tokens(binder, text);
     StatementHead head =
         statement_head(text, text + strlen(text), binder->query->language, &draft->arena);
     if (head.kind != STATEMENT_CREATE_VIEW) draft_refuse(draft, 0, "expected CREATE VIEW");
+    /* A table holds its rows, so what is dropped or made later does not change it. */
+    if (head.is_table && view->is_in_order) binder->table = view;
     while (token->code != TOKEN_END && token->text < head.rest) token++;
     Token *names = token;
     while (!TOKEN_IS(token, WORD_AS, TOKEN_END)) token = token_skip(token);
@@ -43,7 +46,9 @@ Result read_view(Binder *binder, const char *name, int location) {
     const View *view = find_view(binder, name);
     if (!view) return (Result){0};
     uint32_t next = binder->views.count;
-    uint32_t index = map_intern(&draft->names, name_key(KEY_VIEW, 0, name), next);
+    uint32_t index =
+        map_intern(&draft->names,
+                   hash_combine(name_key(KEY_VIEW, 0, name), HASH_WORDS((uintptr_t)view)), next);
     if (index < next) {
         if (!binder->views.items[index].relation)
             REFUSE(binder, location, "the view \"%s\" reads itself", name);
@@ -55,7 +60,9 @@ Result read_view(Binder *binder, const char *name, int location) {
     const char *outer_view = draft->view;
     if (!outer_view) draft->view_offset = original_offset(binder, location);
     draft->view = view->name;
-    Result result = bind_view(binder, view->statement);
+    const View *outer_table = binder->table;
+    Result result = bind_view(binder, view);
+    binder->table = outer_table;
     draft->view = outer_view;
     binder->text = text;
     return binder->views.items[index] = result;

@@ -35,6 +35,22 @@ static const char *read_name(Reader *reader, Arena *arena) {
     return NULL;
 }
 
+/* Whether AS and a query follow, with no columns declared: `(a, b)` only names the query's. */
+static bool is_filled_by_query(Reader reader) {
+    bool may_declare = reader.token.code == '(', follows_name = false;
+    int depth = 0;
+    for (; !TOKEN_IS(&reader.token, TOKEN_END, TOKEN_BROKEN); advance(&reader)) {
+        const Token *token = &reader.token;
+        if (!depth && token->code == WORD_AS) break;
+        if (may_declare && follows_name && token_is_name(token)) return false;
+        follows_name = token_is_name(token);
+        depth += (token->code == '(') - (token->code == ')');
+        may_declare &= depth > 0;
+    }
+    return accept(&reader, "as") &&
+           TOKEN_IS(&reader.token, WORD_SELECT, WORD_WITH, WORD_VALUES, '(');
+}
+
 StatementHead statement_head(const char *text, const char *end, Language language, Arena *arena) {
     Reader reader = {token_read(text, end, language), end, language};
     StatementHead head = {.kind = STATEMENT_OTHER};
@@ -50,11 +66,12 @@ StatementHead statement_head(const char *text, const char *end, Language languag
             head.kind = STATEMENT_QUERY;
         return head;
     }
+    do head.is_temporary |= token_spells(&reader.token, "temp temporary");
     while (accept(&reader, "or replace global local temp temporary unlogged external foreign "
-                           "materialized")) {
-    }
+                           "materialized"));
     bool view = accept(&reader, "view");
-    if (!view && !(creates && accept(&reader, "table"))) return head;
+    if (!view && !accept(&reader, "table")) return head;
+    head.is_table = !view;
     if (accept(&reader, "if")) {
         accept(&reader, "not");
         accept(&reader, "exists");
@@ -64,9 +81,12 @@ StatementHead statement_head(const char *text, const char *end, Language languag
     head.rest = reader.token.text;
     if (view && !head.name)
         head.kind = STATEMENT_QUERY;
-    else if (view)
-        head.kind = creates ? STATEMENT_CREATE_VIEW : STATEMENT_DROP_VIEW;
-    else if (!head.name || !token_is_word(&reader.token)) /* AS SELECT lists no columns */
+    else if (!creates)
+        head.kind = head.name ? STATEMENT_DROP_VIEW : STATEMENT_OTHER;
+    else if (view || (head.name && is_filled_by_query(reader)))
+        head.kind = STATEMENT_CREATE_VIEW;
+    else if (!head.name ||
+             !token_is_word(&reader.token)) /* a copy or a partition lists no columns */
         head.kind = STATEMENT_CREATE_TABLE;
     return head;
 }
@@ -99,6 +119,18 @@ static const char *read_statement(Reader *reader) {
     return token_end(&last);
 }
 
+bool sql_next_dropped_name(const char *script, Language language, Arena *arena,
+                           SqlStatement *statement) {
+    TRY(statement->further_names);
+    const char *end = script + statement->offset + statement->length;
+    Reader reader = {token_read(statement->further_names, end, language), end, language};
+    TRY(reader.token.code == ',');
+    advance(&reader);
+    statement->view_name = read_name(&reader, arena);
+    statement->further_names = reader.token.text;
+    return statement->view_name != NULL;
+}
+
 bool sql_next_statement(const char *script, size_t length, Language language, size_t *offset,
                         Arena *arena, SqlStatement *statement) {
     Reader reader = {{.text = script + *offset}, script + length, language};
@@ -113,7 +145,9 @@ bool sql_next_statement(const char *script, size_t length, Language language, si
     *statement = (SqlStatement){.offset = (size_t)(start - script),
                                 .length = (size_t)(end - start),
                                 .kind = head.kind,
-                                .view_name = about_view ? head.name : NULL};
+                                .view_name = about_view ? head.name : NULL,
+                                .is_temporary = head.is_temporary};
+    if (head.kind == STATEMENT_DROP_VIEW) statement->further_names = head.rest;
     *offset = (size_t)(token_end(&reader.token) - script);
     return true;
 }

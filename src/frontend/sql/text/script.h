@@ -7,6 +7,7 @@ typedef struct {
     StatementKind kind;
     const char *name; /* of the table or view, or NULL */
     const char *rest; /* the text after that name */
+    bool is_table, is_temporary;
 } StatementHead;
 
 StatementHead statement_head(const char *text, const char *end, Language language, Arena *arena);
