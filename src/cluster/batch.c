@@ -64,6 +64,9 @@ static void conclude(Batch *batch, size_t position, const Error *failure) {
         if (settings->milp_path) planning_write_milp(job->planning, &sections[SECTION_MILP]);
         planning_visit_tables(job->planning, packed_tables_visitor(&stored->tables));
     }
+    const IndexVector *targets = &job->workload.matched_targets;
+    text_add_bytes(&sections[SECTION_TARGETS], (const char *)targets->items,
+                   targets->count * sizeof(uint32_t));
     summary_csv_add_row(stored->id, &job->outcome, &sections[SECTION_ROWS]);
     text_add_bytes(&sections[SECTION_OUTCOMES], (const char *)&job->outcome, sizeof job->outcome);
     release_job(job);

@@ -28,6 +28,7 @@ struct Coordinator {
     VECTOR(Text) held; /* reports that came before their turn */
     size_t held_bytes;
     Totals totals;
+    Map matched_targets;
     bool failed;
     Error error;
 };
@@ -76,6 +77,9 @@ static bool merge_next(Coordinator *coordinator) {
         const Outcome *outcomes = report_section(report, SECTION_OUTCOMES);
         for (size_t j = 0; j < report->range.count; j++)
             totals_add(&coordinator->totals, &outcomes[j]);
+        const uint32_t *targets = report_section(report, SECTION_TARGETS);
+        for (size_t j = 0; j < report->lengths[SECTION_TARGETS] / sizeof *targets; j++)
+            map_intern(&coordinator->matched_targets, map_key(targets[j], 0, 0, 0), 0);
         fwrite(report_section(report, SECTION_MESSAGES), 1, report->lengths[SECTION_MESSAGES],
                stderr);
         coordinator->failed = !run_folder_add(coordinator->folder, report, &coordinator->error);
@@ -159,10 +163,24 @@ bool coordinator_serve(Coordinator *coordinator) {
     return busy;
 }
 
+/* The reader warns for a corpus of one workload, and --only leaves too few to tell. */
+static void warn_of_unmatched_targets(const Coordinator *coordinator) {
+    const char *path = coordinator->rank->settings->input.accuracy_path;
+    if (!path || coordinator->workloads.count < 2) return;
+    Text warnings = {0};
+    input_warn_of_unmatched_targets(path, &coordinator->matched_targets, &warnings);
+    fputs(text_string(&warnings), stderr);
+    text_free(&warnings);
+}
+
 bool coordinator_close(Coordinator *coordinator, Totals *totals, Error *error) {
     bool failed = coordinator->failed;
     *totals = coordinator->totals;
-    if (failed) *error = coordinator->error;
+    if (failed)
+        *error = coordinator->error;
+    else
+        warn_of_unmatched_targets(coordinator);
+    map_free(&coordinator->matched_targets);
     for (uint32_t i = 0; i < coordinator->held.count; i++) text_free(&coordinator->held.items[i]);
     VECTOR_FREE(&coordinator->held);
     pthread_mutex_destroy(&coordinator->lock);

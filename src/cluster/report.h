@@ -7,6 +7,7 @@
 
 typedef enum {
     SECTION_OUTCOMES, /* an array of Outcome; first, so that it is aligned */
+    SECTION_TARGETS,  /* each workload's matched_targets; aligned too */
     SECTION_PLANS,    /* lines of plans.jsonl */
     SECTION_ROWS,     /* rows of summary.csv */
     SECTION_MESSAGES, /* for standard error */

@@ -181,17 +181,36 @@ static void set_targets(AccuracyFile *file, WorkloadReader *reader) {
     free(is_stated);
 }
 
+static Error unmatched_warning(const Entry *entry) {
+    Error warning;
+    fail_at(&warning, entry->position,
+            "this target has no effect: it matches no query that lacks one");
+    return warning;
+}
+
 bool accuracy_file_apply(WorkloadReader *reader, const char *path, Error *error) {
     AccuracyFile file = {0};
     bool sound = read_file(&file, path, error);
     if (sound) set_targets(&file, reader);
-    for (uint32_t i = 0; sound && !reader->options->is_one_of_many && i < file.entries.count; i++) {
-        if (file.entries.items[i].has_matched) continue;
-        Error warning;
-        fail_at(&warning, file.entries.items[i].position,
-                "this target has no effect: it matches no query that lacks one");
-        reader_warn(reader, &warning);
+    for (uint32_t i = 0; sound && i < file.entries.count; i++) {
+        if (file.entries.items[i].has_matched) {
+            VECTOR_PUSH(&reader->workload->matched_targets, i);
+        } else if (!reader->options->is_one_of_many) {
+            Error warning = unmatched_warning(&file.entries.items[i]);
+            reader_warn(reader, &warning);
+        }
     }
     free_file(&file);
     return sound;
+}
+
+void input_warn_of_unmatched_targets(const char *path, const Map *matched, Text *text) {
+    AccuracyFile file = {0};
+    bool sound = read_file(&file, path, &(Error){0});
+    for (uint32_t i = 0; sound && i < file.entries.count; i++) {
+        if (map_find(matched, map_key(i, 0, 0, 0)) != NO_INDEX) continue;
+        Error warning = unmatched_warning(&file.entries.items[i]);
+        text_format(text, "warning: %s\n", warning.message);
+    }
+    free_file(&file);
 }

@@ -36,6 +36,10 @@ bool input_read_cost_inputs(const char *path, Arena *arena, Deployment *deployme
 /* Lets `stronger` override the workload's own deployment, then checks it against the facts. */
 bool input_apply_deployment(Workload *workload, const Deployment *stronger, Error *error);
 
+/* Warns of the entries of --accuracy that match in no workload of a corpus. `matched` has
+ * map_key(entry, 0, 0, 0) for the matched_targets of them all. */
+void input_warn_of_unmatched_targets(const char *path, const Map *matched, Text *text);
+
 /* Where the byte at `offset` of a query's text is in its file. */
 Position input_locate(const Query *query, size_t offset);
 

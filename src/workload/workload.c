@@ -8,6 +8,7 @@ const char *query_status_name(QueryStatus status) {
 void workload_free(Workload *workload) {
     VECTOR_FREE(&workload->queries);
     VECTOR_FREE(&workload->warnings);
+    VECTOR_FREE(&workload->matched_targets);
     VECTOR_FREE(&workload->unread);
     catalog_free(&workload->catalog);
     facts_free(&workload->facts);

@@ -42,7 +42,8 @@ typedef struct {
     DataFacts facts;
     Catalog catalog;
     Deployment deployment;
-    StringVector warnings; /* for standard error */
+    StringVector warnings;       /* for standard error */
+    IndexVector matched_targets; /* the entries of --accuracy that some query matches */
     uint32_t file_count, files_without_queries;
     StringVector unread; /* why each file that was left out could not be read */
 } Workload;

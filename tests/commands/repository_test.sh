@@ -45,6 +45,14 @@ test_statistics_record_these_options() {
     holds run/stats.json '.options | [.facts, .accuracy, .var] == [["facts.json"], "accuracy.yml", ["n=5"]]'
 }
 
+test_a_run_warns_of_targets_that_match_in_no_workload() {
+    repository
+    echo '- {metric: typo, max_error: 0.05}' >>accuracy.yml
+    expect 0 on_ranks 2 run repo --out run --var n=5 --accuracy accuracy.yml
+    contains_once stderr "no effect"
+    contains stderr "warning: accuracy.yml:2:3: this target has no effect"
+}
+
 test_outputs_spare_the_accuracy_and_facts_files() {
     repository
     before=$(cksum accuracy.yml facts.json)
