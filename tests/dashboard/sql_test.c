@@ -38,6 +38,8 @@ SQL_TEST(names_numbers_and_intervals_take_the_saved_value) {
 SQL_TEST(a_variable_without_a_value_that_is_compared_with_a_column_holds_any_value) {
     EXPECT_TEXT(POSTGRES("c.id = $v AND \"B\">=${v} AND d LIKE $v AND ($v <> e)", UNSAVED("v")),
                 "c.id = '${v}' AND \"B\">='${v}' AND d LIKE '${v}' AND ('${v}' <> e) [any]");
+    EXPECT_TEXT(POSTGRES("a NOT BETWEEN $v AND $v", UNSAVED("v")),
+                "a NOT BETWEEN '${v}' AND '${v}' [any]");
     EXPECT_TEXT(POSTGRES("id = $v", SAVED("v", "'7'")), "id = 7");
     const char *elsewhere[] = {"a ->> $v", "f(days => $v)", "a = $v.id", "a = $v(b)",    "1 = $v",
                                "$v = 1",   "$v = f(a)",     "t.$v = a",  "count(*) > $v"};

@@ -3,13 +3,14 @@
 #include "frontend/sql/text/token.h"
 
 #define OPERATOR_CHARACTERS "<>=!-+*/%^|&~@#?:"
+#define COMPARISONS "= == <> != < <= > >= like ilike"
 #define CONDITION_STARTS "( , and or not on when where prewhere having"
 #define CONDITION_ENDS                                                                             \
     ") , ; and or then group order having limit union window join inner left right full cross "    \
     "where"
 
-static bool is_comparison(Slice text) {
-    return word_is_among(text.start, slice_length(text), "= == <> != < <= > >= like ilike");
+static bool is_among(Slice word, const char *words) {
+    return word_is_among(word.start, slice_length(word), words);
 }
 
 static bool is_operator_character(char character) {
@@ -24,7 +25,7 @@ static bool is_column_character(char character) {
 static bool is_column(Slice word) {
     return slice_length(word) && is_column_character(*word.start) &&
            !strchr(".0123456789", *word.start) &&
-           !word_is_among(word.start, slice_length(word), "true false null not any all end");
+           !is_among(word, "true false null not any all end");
 }
 
 static bool belong_together(char first, char second) {
@@ -50,19 +51,34 @@ static Slice take_last(Slice *text) {
 }
 
 static bool is_absent_or_among(Slice word, const char *words) {
-    return !slice_length(word) || word_is_among(word.start, slice_length(word), words);
+    return !slice_length(word) || is_among(word, words);
+}
+
+/* Takes `=`, `NOT LIKE`, `BETWEEN` or `BETWEEN x AND` off the end, where x has no blanks. */
+static bool take_last_comparison(Slice *text) {
+    Slice word = take_last(text);
+    if (is_among(word, "and")) {
+        *text = slice_trim(*text, BLANKS);
+        while (slice_length(*text) && !strchr(BLANKS, text->end[-1])) text->end--;
+        word = take_last(text);
+        TRY(is_among(word, "between"));
+    }
+    TRY(is_among(word, COMPARISONS " between"));
+    Slice shorter = *text;
+    if (is_among(take_last(&shorter), "not")) *text = shorter;
+    return true;
+}
+
+/* Otherwise it is a part of a name, or a function. */
+static bool ends_operand(Slice rest) {
+    return !slice_length(rest) || !(is_column_character(*rest.start) || strchr("($", *rest.start));
 }
 
 bool is_compared_with_column(const Output *output, Slice rest) {
     const char *written = output->text.bytes ? output->text.bytes : "";
-    Slice before = {written, written + output->context.code_end};
-    Slice previous = take_last(&before);
-    if (is_comparison(previous)) {
-        /* Otherwise it is a part of a name, or a function. */
-        bool ends =
-            !slice_length(rest) || !(is_column_character(*rest.start) || strchr("($", *rest.start));
-        return ends && is_column(take_last(&before));
-    }
-    return is_absent_or_among(previous, CONDITION_STARTS) && is_comparison(take_first(&rest)) &&
-           is_column(take_first(&rest)) && is_absent_or_among(take_first(&rest), CONDITION_ENDS);
+    Slice before = {written, written + output->context.code_end}, left = before;
+    if (take_last_comparison(&left)) return ends_operand(rest) && is_column(take_last(&left));
+    return is_absent_or_among(take_last(&before), CONDITION_STARTS) &&
+           is_among(take_first(&rest), COMPARISONS) && is_column(take_first(&rest)) &&
+           is_absent_or_among(take_first(&rest), CONDITION_ENDS);
 }
