@@ -144,6 +144,15 @@ SQL_TEST(views_are_read_until_dropped) {
                 " v");
 }
 
+SQL_TEST(a_table_made_by_a_query_keeps_what_it_read) {
+    const char *direct = POSTGRES("SELECT a FROM t WHERE a > 1");
+    EXPECT_TEXT(POSTGRES("CREATE TABLE x AS SELECT a FROM t WHERE a > 1 WITH DATA;"
+                         "CREATE TABLE y AS SELECT a FROM x; DROP TABLE x; SELECT a FROM y"),
+                direct);
+    EXPECT_TEXT(POSTGRES("CREATE TEMP TABLE t AS SELECT a FROM t WHERE a > 1; SELECT a FROM t"),
+                direct);
+}
+
 SQL_TEST(a_star_survives_without_a_schema) {
     EXPECT_TEXT(POSTGRES("SELECT *, a FROM (SELECT * FROM t) s WHERE b > 1"),
                 "SELECT *, a FROM $1\n"

@@ -34,8 +34,9 @@ Node *session_run(Session *session, const char *script) {
                 catalog_add(&session->catalog, table);
         } else if (statement.view_name) {
             View *view = ARENA_NEW(arena, View, 1);
-            *view = (View){statement.view_name,
-                           statement.kind == STATEMENT_CREATE_VIEW ? text : NULL, session->views};
+            *view =
+                (View){statement.view_name, statement.kind == STATEMENT_CREATE_VIEW ? text : NULL,
+                       session->views, true};
             session->views = view;
         } else if (statement.kind == STATEMENT_QUERY) {
             /* Each query has an id of its own. */

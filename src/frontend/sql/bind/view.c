@@ -21,6 +21,16 @@ static void name_columns(Binder *binder, Token *open, Result *result) {
     }
 }
 
+/* A materialized view WITH NO DATA is refreshed later, but such a table is filled from elsewhere.
+ */
+static void cut_data_clause(Token *token, bool is_table) {
+    for (; token->code != TOKEN_END; token = token_skip(token)) {
+        if (token->code != WORD_WITH) continue;
+        const Token *data = token + 1 + (!is_table && token_spells(token + 1, "no"));
+        if (token_spells(data, "data") && data[1].code == TOKEN_END) token->code = TOKEN_END;
+    }
+}
+
 static Result bind_view(Binder *binder, const View *view) {
     const char *text = view->statement;
     Draft *draft = binder->draft;
@@ -34,6 +44,7 @@ static Result bind_view(Binder *binder, const View *view) {
     Token *names = token;
     while (!TOKEN_IS(token, WORD_AS, TOKEN_END)) token = token_skip(token);
     if (token->code == TOKEN_END) draft_refuse(draft, 0, "expected AS and a query");
+    cut_data_clause(token, head.is_table);
     /* The query's first token must follow nothing. */
     token->code = TOKEN_END;
     Result result = bind_select(binder, parse_select(binder, text, token + 1), NULL);
