@@ -120,7 +120,8 @@ void memo_add_recorded_metric(Memo *memo, Symbol name, const uint32_t *queries, 
         interval = MIN(interval, memo->workload->queries.items[queries[i]].schedule.interval_ms);
     }
     if (!counted && isfinite(series)) facts->stated.series_count = series;
-    if (!facts->stated.sample_interval_ms) facts->stated.sample_interval_ms = interval;
+    if (!facts->stated.sample_interval_ms || facts->stated.interval_is_of_scrapes)
+        facts->stated.sample_interval_ms = interval;
     if (facts->value_sign == SIGN_UNKNOWN) facts->value_sign = sign;
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     double series_count;
     bool series_count_is_partial; /* of some targets only: good for costs, but no bound */
     int64_t sample_interval_ms;
+    bool interval_is_of_scrapes; /* the server's, which does not hold for a recorded series */
     double rows_held;
     double max_distinct_per_evaluation;
     bool has_l1_norm, has_l2_norm;

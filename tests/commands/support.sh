@@ -81,6 +81,20 @@ corpus() {
             .query_workload.repeating_queries[].query |= sub("RANGE"; "\($i % 50 + 2)")'
 }
 
+# plan_of ARGUMENT...: leaves the plan, as JSON, in the file stdout.
+plan_of() { expect 0 sketchplan plan --format json "$@"; }
+
+# group NAME SETTINGS RULE...: prints a rule file's group, where each rule is NAME=EXPRESSION.
+group() {
+    echo "- {name: $1, $2${2:+, }rules: ["
+    local rule
+    for rule in "${@:3}"; do echo "    {record: '${rule%%=*}', expr: '${rule#*=}'},"; done
+    echo "  ]}"
+}
+
+# facts SOURCES: prints a facts file with these sources, given as the inside of a jq object.
+facts() { jq -n "{data_workload: {sources: {$1}}}"; }
+
 # Ends the whole script as skipped unless the folder `shared` is beside the checkout.
 require_shared() {
     shared=$root/../shared

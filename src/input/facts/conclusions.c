@@ -128,6 +128,7 @@ static void add_arrival(WorkloadReader *reader, const Scraped *scraped) {
     double counted_series = 0, rows_per_ms = 0;
     for (uint32_t i = 0; i < facts->sources.count; i++) {
         SourceFacts *source = &facts->sources.items[i];
+        source->interval_is_of_scrapes = !source->sample_interval_ms;
         int64_t stated = facts_resolve(facts, source->name).stated.sample_interval_ms;
         source->sample_interval_ms = stated ? stated : interval_ms;
         counted_series += source->series_count;

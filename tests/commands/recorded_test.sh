@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/commands/support.sh
+source "$(dirname "$0")/support.sh"
+
+# A scan's cost grows with its source's series and falls with their interval.
+scan_cost() { jq --arg name "$1" '[.nodes[] | select(.source == $name).cost_per_second] | add' stdout; }
+
+hits='hits: {series_count: 6000, sample_interval: "15s", distinct_values_per_label: {job: 20, code: 5}}'
+
+# expect_facts NAME SERIES INTERVAL ARGUMENT...: reading NAME costs what it would with these facts.
+expect_facts() {
+    group reader '' "read=sum_over_time($1[1h])" >reader.yml
+    facts "$1: {series_count: $2, sample_interval: \"$3\"}" >stated.json
+    plan_of reader.yml --facts stated.json
+    local stated
+    stated=$(scan_cost "$1")
+    plan_of reader.yml "${@:4}"
+    equal "$(scan_cost "$1")" "$stated"
+}
+
+test_a_recorded_series_has_the_series_and_interval_of_its_rules() {
+    facts "$hits" >facts.json
+    group jobs 'interval: 2m' 'total=sum by (job) (hits)' >jobs.yml
+    group codes 'interval: 2m' 'total=sum by (code) (hits)' >codes.yml
+    expect_facts total 20 2m jobs.yml --facts facts.json
+    expect_facts total 25 2m jobs.yml codes.yml --facts facts.json
+    contains stdout "a recorded series is written only by the rules that were read"
+}
+
+test_chains_of_rules_may_come_in_any_order() {
+    facts "$hits" >facts.json
+    group first 'interval: 2m' 'jobs=sum by (job) (hits)' >first.yml
+    group second 'interval: 5m' 'doubled=2 * jobs' >second.yml
+    expect_facts doubled 20 5m first.yml second.yml --facts facts.json
+    expect_facts doubled 20 5m second.yml first.yml --facts facts.json
+}
+
+test_a_rule_that_reads_its_own_name_leaves_the_defaults() {
+    group global 'interval: 2m' 'total=sum(total{site!="global"})' >global.yml
+    plan_of global.yml
+    contains stdout "total: no series_count or sample_interval"
+}
+
+test_stated_facts_win_over_the_rules() {
+    group jobs 'interval: 2m' 'total=sum by (job) (hits)' >jobs.yml
+    facts "$hits, total: {series_count: 300}" >count.json
+    expect_facts total 300 2m jobs.yml --facts count.json
+    facts "$hits, total: {sample_interval: \"10s\"}" >interval.json
+    expect_facts total 20 10s jobs.yml --facts interval.json
+}
+
+test_a_recorded_series_that_the_server_lists_is_not_scraped() {
+    group jobs 'interval: 2m' 'total=sum by (job) (hits)' >jobs.yml
+    echo '{"headStats": {"numSeries": 300}, "seriesCountByMetricName": [{"name": "total", "value": 300}]}' >status.json
+    expect_facts total 300 2m jobs.yml --facts status.json
+}
+
+test_a_recorded_series_has_a_sign_if_all_its_rules_do() {
+    sign='[.groups[] | select(.source == "total").sign]'
+    group counts '' 'read=max(total)' 'total=count(hits)' >counts.yml
+    group gauges '' 'total=sum(temperature)' >gauges.yml
+    plan_of counts.yml --run-until stage0
+    holds stdout "$sign == [\"non_negative\"]"
+    plan_of counts.yml gauges.yml --run-until stage0
+    holds stdout "$sign == [\"unknown\"]"
+}
+
+run_tests
