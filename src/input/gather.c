@@ -17,6 +17,7 @@ typedef struct {
     const Value *root; /* NULL if the text is parsed as it is read */
     bool sound;
     Error error;
+    bool is_whole; /* of a log: nothing is left to stream */
 } Loaded;
 
 static bool parse(const InputFile *file, Loaded *loaded) {
@@ -44,7 +45,13 @@ static bool load(const InputFile *file, Loaded *loaded) {
         return true;
     }
     if (is_guess && !format_starts_like_document(&text->source)) return true;
-    return source_finish(file->path, text, &loaded->error) && parse(file, loaded);
+    TRY(source_finish(file->path, text, &loaded->error));
+    /* One in UTF-16 shows only now, and has been read whole. */
+    if (!query_log_is(text->source.bytes, MIN(text->source.length, (size_t)LOG_START_BYTES)))
+        return parse(file, loaded);
+    loaded->syntax = SYNTAX_QUERY_LOG;
+    loaded->is_whole = true;
+    return true;
 }
 
 static void unload(Loaded *loaded) {
@@ -92,7 +99,8 @@ static bool read_loaded(WorkloadReader *reader, const InputFile *file, Loaded *l
     case SYNTAX_YAML: return read_yaml(reader, loaded->root, error);
     case SYNTAX_QUERY_LOG:
         return query_log_read_rest(reader, &reader->logs, source->bytes, source->length,
-                                   loaded->text.descriptor, file->name, error);
+                                   loaded->is_whole ? -1 : loaded->text.descriptor, file->name,
+                                   error);
     case SYNTAX_JSON_LINES: read_lines(reader, source, file->is_in_folder); break;
     case SYNTAX_SQL: script_read(reader, source, file->relative_path); break;
     case SYNTAX_OTHER:

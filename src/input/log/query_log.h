@@ -7,7 +7,9 @@
  * at first, which reading sets and query_logs_finish or query_logs_free releases. */
 typedef struct QueryLogs QueryLogs;
 
-/* Whether a file that starts with these bytes is a query log. 4 KiB are enough. */
+enum { LOG_START_BYTES = 4096 };
+
+/* Whether a file that starts with these bytes is a query log. LOG_START_BYTES are enough. */
 bool query_log_is(const char *start, size_t length);
 
 /* Reads a file or a pipe, whose positions say `name`. Bad lines are noted as unread, and only
@@ -22,7 +24,7 @@ bool query_log_read_rest(WorkloadReader *reader, QueryLogs **logs, const char *s
 
 /* Adds the logged queries, with their ids and schedules. Call it after the last input, and before
  * ids are checked and targets are set. A logged rule is skipped if the workload has the same rule:
- * a named instant query with its expression, whose cohort contains its group's name. */
+ * one with its expression, in a group of its group's name. */
 void query_logs_finish(WorkloadReader *reader, QueryLogs **logs);
 
 /* Harmless after query_logs_finish. */
