@@ -178,21 +178,22 @@ static bool settle(WorkloadReader *reader, const char *path, Error *error) {
     return fail(error, "%s: there are no queries", path);
 }
 
-/* Rule groups and dashboards run against a server that is taking data in. */
-static void imply_arrival(Workload *workload) {
-    for (uint32_t i = 0; i < workload->queries.count && workload->facts.arrival == ARRIVAL_UNKNOWN;
-         i++) {
-        if (!workload->queries.items[i].schedule.cohort) continue;
-        workload->facts.arrival = ARRIVAL_INGESTING;
-        workload->facts.rate_is_unknown = true;
-    }
+/* Rule groups, dashboards and logged queries run against a server that is taking data in. */
+static void imply_arrival(const WorkloadReader *reader) {
+    Workload *workload = reader->workload;
+    bool is_live = reader->has_log;
+    for (uint32_t i = 0; i < workload->queries.count; i++)
+        is_live |= workload->queries.items[i].schedule.cohort != NULL;
+    if (!is_live || workload->facts.arrival != ARRIVAL_UNKNOWN) return;
+    workload->facts.arrival = ARRIVAL_INGESTING;
+    workload->facts.rate_is_unknown = true;
 }
 
 bool reader_finish(WorkloadReader *reader, bool sound, const char *path, Error *error) {
     Workload *workload = reader->workload;
     if (!workload->id) workload->id = path_stem(path, &workload->arena);
     sound = sound && settle(reader, path, error);
-    imply_arrival(workload);
+    imply_arrival(reader);
     reader_free(reader);
     return sound;
 }

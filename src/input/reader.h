@@ -51,6 +51,7 @@ typedef struct {
     IndexVector name_uses;
     IndexVector own_targets; /* the queries that state their accuracy */
     struct QueryLogs *logs;
+    bool has_log;
     struct Scraped *scraped;
     TableSet tables;
     VECTOR(Mention) mentions;

@@ -98,5 +98,6 @@ void query_logs_finish(WorkloadReader *reader, QueryLogs **logs) {
         VECTOR_PUSH(&workload->queries, request->query);
     }
     known_rules_free(&rules);
+    reader->has_log = true;
     query_logs_free(logs);
 }
