@@ -16,7 +16,8 @@ typedef enum { LANGUAGE_PROMQL, LANGUAGE_POSTGRES, LANGUAGE_CLICKHOUSE } Languag
 
 typedef struct {
     const char *id;
-    const char *name; /* of its rule or panel; else NULL */
+    const char *name;       /* of its rule or panel; else NULL */
+    const char *group_name; /* of its group in a rule file; else NULL */
     const char *text;
     /* `${name}` inside a string of the text stands for any value, which is known only on request.
      */

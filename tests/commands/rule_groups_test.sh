@@ -5,6 +5,12 @@ source "$(dirname "$0")/support.sh"
 rates='[.nodes[] | select(.function == "rate")] | length'
 chains='[.nodes[] | select(.operator == "SummaryTumblingWindowChain")]'
 
+# log QUERY FIELDS: three runs, a minute apart. The fields are inside a jq object.
+log() {
+    jq -nc --arg query "$1" '"2024-01-01T00:0\(1, 2, 3):00.000Z" as $time |
+        {params: {query: $query, start: $time, end: $time, step: 0}} + '"{$2}"
+}
+
 test_rules_share_results_only_if_they_share_moments() {
     group one '' 'a=sum(rate(hits[5m]))' 'b=max(rate(hits[5m]))' >together.yml
     plan_of together.yml
@@ -42,17 +48,32 @@ test_a_query_offset_lengthens_retention() {
 
 test_a_logged_rule_that_a_file_has_counts_once() {
     group one '' 'a=sum by (job) (rate(hits[5m]))' >rules.yml
-    for minute in 1 2 3; do
-        jq -nc --arg time "2024-01-01T00:0$minute:07.000Z" '{
-            params: {query: "sum(rate(hits[5m])) by (job)", start: $time, end: $time, step: 0},
-            ruleGroup: {file: "/etc/rules.yml", name: "one"}}'
-    done >query.log
+    log 'sum(rate(hits[5m])) by (job)' 'ruleGroup: {file: "/etc/rules.yml", name: "one"}' >query.log
     plan_of rules.yml
     cost=$(jq .cost_per_second stdout)
     plan_of query.log
     holds stdout ".cost_per_second == $cost"
     plan_of query.log rules.yml
     holds stdout ".cost_per_second == $cost and ([.queries[].status] | sort) == [\"planned\", \"skipped\"]"
+}
+
+test_a_logged_rule_of_a_group_with_a_similar_name_is_another_rule() {
+    group node-exporter '' 'a=sum(up)' >node.yml
+    log 'sum(up)' 'ruleGroup: {file: "/etc/node.yml", name: "node"}' >query.log
+    plan_of node.yml query.log
+    holds stdout '[.queries[].status] == ["planned", "planned"]'
+}
+
+test_a_log_without_rules_implies_ingestion_too() {
+    log 'max(max_over_time(load[1d]))' '' >query.log
+    plan_of query.log
+    holds stdout "$chains"' | map(.timing) == ["ingestion_time"]'
+}
+
+test_a_log_may_be_in_utf16() {
+    log 'sum(up)' '' | iconv -t UTF-16 >query.log
+    plan_of query.log
+    holds stdout '[.queries[].text] == ["sum(up)"]'
 }
 
 run_tests

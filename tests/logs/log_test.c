@@ -113,7 +113,7 @@ TEST(runs_of_a_rule_that_a_file_has_are_skipped) {
     VECTOR_PUSH(&workload.queries, (Query){.name = "job:errors",
                                            .text = "sum(rate(e{b='2', a='1'}[300s]))\n by (job)",
                                            .origin = {"rules.yml", 4, 9},
-                                           .schedule.cohort = "rules.yml:api"});
+                                           .group_name = "api"});
     const char *printed = "sum by (job) (rate(e{a=\\'1\\',b=\\'2\\'}[5m]))";
     const char *log =
         test_format("%s%s%s", log_line(printed, 0, 0, 0, ",'ruleGroup':{'file':'x','name':'api'}"),

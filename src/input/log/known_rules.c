@@ -19,8 +19,7 @@ static Hash hash_expression(KnownRules *rules, const char *text) {
 }
 
 static bool may_be_a_rule(const Query *query) {
-    return query->language == LANGUAGE_PROMQL && query->text && query->name &&
-           query->schedule.cohort && !query->schedule.span_ms && !query->has_variables;
+    return query->text && query->name && query->group_name;
 }
 
 void known_rules_init(KnownRules *rules, const Workload *workload) {
@@ -42,7 +41,7 @@ const Query *known_rules_find(KnownRules *rules, const char *text, const char *g
     for (uint32_t i = map_find(&rules->first_by_expression, hash_expression(rules, text));
          i != NO_INDEX; i = rules->next_alike[i]) {
         const Query *rule = &rules->workload->queries.items[i];
-        if (strstr(rule->schedule.cohort, group_name)) return rule;
+        if (strcmp(rule->group_name, group_name) == 0) return rule;
     }
     return NULL;
 }

@@ -88,6 +88,7 @@ static void read_rule(RuleReader *reader, const Group *group, const Value *rule)
     Query query = {.name = name ? arena_string(arena, name) : NULL,
                    .text = "",
                    .origin = rule->position,
+                   .group_name = arena_string(arena, group->name),
                    .schedule = group->schedule};
     if (scalar_text(rule, "record") || (type && strcmp(type, "recording") == 0))
         query.recorded_as = query.name;
