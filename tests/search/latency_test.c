@@ -109,20 +109,20 @@ TEST(of_two_limits_that_conflict_the_later_gets_its_own_route) {
     expect_figures(&example, 2, 12);
 }
 
-/* Each query is a `join` over one common input, and so all are one block. */
+/* Each query is a `join`. The slow ways share an input that no query would buy alone. */
 TEST(a_block_too_large_for_glpk_still_buys_only_the_speed_that_it_needs) {
     enum { QUERIES = 1500, WAYS = 1 + 5 * QUERIES };
     ChoiceGraph graph = new_graph();
     Delay *delays = ALLOCATE(Delay, WAYS);
     bool *is_prepared = ALLOCATE(bool, WAYS);
     Request *requests = ALLOCATE(Request, QUERIES);
-    choice_graph_add_way(&graph, 3, NULL, 0);
+    choice_graph_add_way(&graph, 100, NULL, 0);
     uint32_t common = choice_graph_end_result(&graph);
     for (uint32_t query = 0; query < QUERIES; query++) {
         uint32_t sides[2];
         for (int side = 0; side < 2; side++) {
             delays[choice_graph_add_way(&graph, 1, &common, 1)].run_ms = 10;
-            delays[choice_graph_add_way(&graph, side ? 7 : 5, &common, 1)].run_ms = 1;
+            delays[choice_graph_add_way(&graph, side ? 7 : 5, NULL, 0)].run_ms = 1;
             sides[side] = choice_graph_end_result(&graph);
         }
         choice_graph_add_way(&graph, 0, sides, 2);
@@ -133,7 +133,7 @@ TEST(a_block_too_large_for_glpk_still_buys_only_the_speed_that_it_needs) {
     latency_enforce(&graph, (Delays){delays, is_prepared}, requests, &(SearchOptions){0}, (Work){0},
                     &selection);
     EXPECT(selection.milp_count == 0);
-    EXPECT_NEAR(selection.cost, 3 + 6 * QUERIES, 1e-9);
+    EXPECT_NEAR(selection.cost, 100 + 6 * QUERIES, 1e-9);
     free(selection.way_of_result);
     free(requests);
     free(is_prepared);

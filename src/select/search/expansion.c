@@ -149,15 +149,28 @@ Steps expansion_steps(const Expansion *expansion, const uint32_t *way_of_result,
     return steps;
 }
 
-static void follow_route(const Expansion *expansion, uint32_t lane, const Steps *route,
-                         Block *block) {
+static Steps copy_of_route(const Expansion *expansion, uint32_t lane, const Steps *route,
+                           const Block *block) {
+    Steps copy = {0};
     for (uint32_t i = 0; i < route->count; i++) {
         uint32_t result = find_copy(expansion, lane, route->items[i].result);
         CHECK(result != NO_INDEX);
         for (EACH_WAY(block, result, way))
             if (expansion->origins.items[way].way == route->items[i].way)
-                block->choice[result] = way;
+                VECTOR_PUSH(&copy, (Step){result, way});
     }
+    return copy;
+}
+
+static void repair(const Expansion *expansion, Block *block, Budgets budgets,
+                   const Steps *fallbacks, Work clock, Arena *arena) {
+    /* With no reduction, this only chooses ways for the results that have none. */
+    reduce(block, ARENA_NEW(arena, bool, block->way_count), ALL_REDUCTIONS, arena);
+    Steps *copies = ARENA_NEW(arena, Steps, budgets.count);
+    for (uint32_t lane = 0; lane < budgets.count; lane++)
+        copies[lane] = copy_of_route(expansion, lane, &fallbacks[lane], block);
+    repair_lanes(block, budgets, copies, clock, arena);
+    for (uint32_t lane = 0; lane < budgets.count; lane++) VECTOR_FREE(&copies[lane]);
 }
 
 /* The block's choice is within the budgets, and so it stays. */
@@ -188,15 +201,10 @@ Selection expansion_solve(const Expansion *expansion, const Steps *fallbacks, Se
     bool *needed = ARENA_NEW(&arena, bool, block.result_count), is_broken = false;
     block_evaluate(&block, block.choice, needed);
     Budgets budgets = {expansion->lanes.items, expansion->lanes.count, expansion->delay_ms.items};
-    for (uint32_t lane = 0; lane < budgets.count; lane++) {
-        if (budget_holds(budgets, lane, block.choice, needed)) continue;
-        follow_route(expansion, lane, &fallbacks[lane], &block);
-        is_broken = true;
-    }
+    for (uint32_t lane = 0; lane < budgets.count; lane++)
+        is_broken |= !budget_holds(budgets, lane, block.choice, needed);
     if (is_broken) {
-        /* With no reduction, this only chooses ways for the results that have none. */
-        reduce(&block, ARENA_NEW(&arena, bool, block.way_count), ALL_REDUCTIONS, &arena);
-        repair_lanes(&block, budgets, clock, &arena);
+        repair(expansion, &block, budgets, fallbacks, clock, &arena);
         improve_with_glpk(&block, budgets, options.gap, clock, &selection, &arena);
         selection.cost = block_evaluate(&block, block.choice, needed);
         for (uint32_t result = 0; result < block.result_count; result++)

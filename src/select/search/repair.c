@@ -3,8 +3,6 @@
  * that two paths share count twice in this choice, so each route is priced again before it wins. */
 #include "select/search/repair.h"
 
-#include "select/search/latency.h"
-
 enum { MOST_SWEEPS = 4, BISECTIONS = 16, MOST_WORK = 400000000 };
 
 /* Around the rate at which a lane's whole budget is worth its present route. */
@@ -47,6 +45,12 @@ static Route release(Repair *repair, uint32_t root) {
         for (EACH_INPUT(repair->block, way, input)) VECTOR_PUSH(&repair->pending, *input);
     }
     return route;
+}
+
+static void take(Repair *repair, const Steps *steps, uint32_t root) {
+    for (uint32_t i = 0; i < steps->count; i++)
+        repair->block->choice[steps->items[i].result] = steps->items[i].way;
+    hold(repair, root);
 }
 
 static int compare_results(const void *left, const void *right) {
@@ -107,14 +111,19 @@ static bool repair_lane(Repair *repair, Budget lane) {
             VECTOR_FREE(&route.steps);
         }
     }
-    for (uint32_t i = 0; i < best.steps.count; i++)
-        repair->block->choice[best.steps.items[i].result] = best.steps.items[i].way;
-    hold(repair, root);
+    take(repair, &best.steps, root);
     VECTOR_FREE(&best.steps);
     return best.cost < before;
 }
 
-void repair_lanes(Block *block, Budgets budgets, Work clock, Arena *arena) {
+/* The lanes that are still late hold on to what they share, so that it stays free for this one. */
+static void bring_within_budget(Repair *repair, Budget lane, const Steps *fallback) {
+    Route route = release(repair, lane.end - 1);
+    take(repair, fits_limit(route.time, lane.limit) ? &route.steps : fallback, lane.end - 1);
+    VECTOR_FREE(&route.steps);
+}
+
+void repair_lanes(Block *block, Budgets budgets, const Steps *fallbacks, Work clock, Arena *arena) {
     Repair repair = {.block = block,
                      .weight = budgets.weight,
                      .work = {.limit = MOST_WORK, .deadline = clock.deadline},
@@ -126,8 +135,11 @@ void repair_lanes(Block *block, Budgets budgets, Work clock, Arena *arena) {
     bool is_cheaper = true;
     for (uint32_t sweep = 0; sweep < MOST_SWEEPS && is_cheaper; sweep++) {
         is_cheaper = false;
-        for (uint32_t lane = 0; lane < budgets.count && !work_is_spent(&repair.work); lane++)
-            is_cheaper |= repair_lane(&repair, budgets.items[lane]);
+        for (uint32_t lane = 0; lane < budgets.count; lane++) {
+            if (sweep == 0) bring_within_budget(&repair, budgets.items[lane], &fallbacks[lane]);
+            if (!work_is_spent(&repair.work))
+                is_cheaper |= repair_lane(&repair, budgets.items[lane]);
+        }
     }
     VECTOR_FREE(&repair.pending);
     VECTOR_FREE(&repair.unheld);
