@@ -176,6 +176,7 @@ void query_reject(Query *query, const Error *error, Arena *arena) {
     text_free(&reason);
     query->schedule = (Schedule){.kind = SCHEDULE_ONCE};
     query->target = (Target){0};
+    query->max_latency_ms = (StatedNumber){0};
 }
 
 void query_skip(Query *query, const char *reason) {
