@@ -30,11 +30,13 @@ target_sources(test_report PRIVATE planner/input.c optimality/generate.c optimal
 add_suite(logs pipeline)
 add_suite(store store)
 add_suite(fuzz pipeline)
+# Always compiled, so that it cannot rot and clang-tidy knows its flags.
+add_library(fuzz_entry OBJECT fuzz/libfuzzer/entry.c)
 if(SKETCHPLAN_FUZZ)
   file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*.c)
   list(FILTER fuzz_targets EXCLUDE REGEX "_test\\.c$")
-  add_executable(fuzzer fuzz/libfuzzer/entry.c ${fuzz_targets})
-  target_link_libraries(fuzzer PRIVATE pipeline -fsanitize=fuzzer)
+  add_executable(fuzzer ${fuzz_targets})
+  target_link_libraries(fuzzer PRIVATE fuzz_entry pipeline -fsanitize=fuzzer)
 endif()
 
 # tests/commands/NAME_test.sh runs the program itself.
