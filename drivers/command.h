@@ -22,15 +22,6 @@ typedef struct {
 
 extern const Command plan_command, run_command, explain_command;
 
-/* The options that only `explain` takes. Zeroed, they ask about every query. */
-typedef struct {
-    const char *query_id;
-    uint32_t dag_limit;
-    bool memo;
-} ExplainRequest;
-
-extern ExplainRequest explain_request;
-
 /* How a command that plans one workload gets it, and what it writes of the planning. */
 typedef struct {
     bool (*read)(void *context, Settings *settings, Workload *workload, Error *error);

@@ -7,15 +7,14 @@
 
 #include <unistd.h>
 
-ExplainRequest explain_request;
-
 typedef struct {
+    ExplainRequest request;
     Corpus *corpus; /* with --only */
     uint32_t query; /* NO_INDEX for all */
 } ExplainJob;
 
 static bool check_usage(const Settings *settings, Error *error) {
-    const ExplainRequest *request = &explain_request;
+    const ExplainRequest *request = &settings->explain;
     if (!settings->inputs.count) return fail(error, "explain needs a workload file or folder");
     if (settings->only_id && settings->inputs.count > 1)
         return fail(error, "with --only, explain takes one corpus");
@@ -74,15 +73,14 @@ static bool read_workload(void *context, Settings *settings, Workload *workload,
     TRY(refuse_run_folders(settings, error));
     TRY(settings->only_id ? read_from_corpus(job, settings, workload, error)
                           : plan_read_inputs(NULL, settings, workload, error));
-    return !explain_request.query_id ||
-           find_query(workload, explain_request.query_id, &job->query, error);
+    return !job->request.query_id ||
+           find_query(workload, job->request.query_id, &job->query, error);
 }
 
 static bool write_explanation(void *context, Planning *planning, Format format, Text *text) {
     const ExplainJob *job = context;
-    if (explain_request.dag_limit)
-        return explain_dags(planning, explain_request.dag_limit, format, text);
-    if (explain_request.memo)
+    if (job->request.dag_limit) return explain_dags(planning, job->request.dag_limit, format, text);
+    if (job->request.memo)
         explain_memo(planning, format, text);
     else
         explain_queries(planning, job->query, format, text);
@@ -90,7 +88,7 @@ static bool write_explanation(void *context, Planning *planning, Format format, 
 }
 
 static ExitStatus execute(Settings *settings) {
-    ExplainJob job = {.query = NO_INDEX};
+    ExplainJob job = {.request = settings->explain, .query = NO_INDEX};
     ExitStatus status =
         plan_one_workload(settings, (PlanEnds){read_workload, write_explanation, &job});
     if (job.corpus) corpus_close(job.corpus);

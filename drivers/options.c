@@ -185,10 +185,10 @@ static bool apply(OptionId id, const char *value, Settings *settings, Error *err
 
     switch (id) {
     case OPTION_WORKLOAD: VECTOR_PUSH(&settings->inputs, value); break;
-    case OPTION_QUERY: explain_request.query_id = value; break;
-    case OPTION_MEMO: explain_request.memo = true; break;
+    case OPTION_QUERY: settings->explain.query_id = value; break;
+    case OPTION_MEMO: settings->explain.memo = true; break;
     case OPTION_ENUMERATE:
-        return read_count(value, MOST_DAGS, &explain_request.dag_limit) ||
+        return read_count(value, MOST_DAGS, &settings->explain.dag_limit) ||
                refuse_value(id, value, "a whole number from 1 to 1000000", error);
     case OPTION_REPORT_FORMAT:
     case OPTION_FORMAT:

@@ -4,8 +4,16 @@
 #include "input/input.h"
 #include "pipeline/pipeline.h"
 
+/* The options that only `explain` takes. Zeroed, they ask about every query. */
+typedef struct {
+    const char *query_id;
+    uint32_t dag_limit;
+    bool memo;
+} ExplainRequest;
+
 typedef struct {
     PlanOptions plan;
+    ExplainRequest explain;
     StringVector disabled; /* the names behind the bits in `plan` */
     StringVector inputs;   /* workload files and folders, or one corpus */
     InputOptions input;

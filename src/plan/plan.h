@@ -1,6 +1,7 @@
 /* The selected plan. */
 #pragma once
 
+#include "base/json_writer.h"
 #include "select/model/model.h"
 #include "select/search/search.h"
 
@@ -63,6 +64,8 @@ void explain_infeasible(Model *model, uint32_t query, Text *text);
 void explain_refusal(const Request *request, Text *text);
 
 void plan_write_json(const Plan *plan, bool indented, Text *text);
+/* A node's object, left open for more members. */
+void plan_begin_json_node(JsonWriter json, const Plan *plan, const PlanNode *node, Text *scratch);
 void plan_write_failure(const char *id, const char *reason, Text *text);
 void plan_write_dot(const Plan *plan, Text *text);
 /* `aligned_cost` is what the plan would cost if its rule groups had a known phase, or NaN. */

@@ -48,7 +48,7 @@ static void put_planned_query(JsonWriter json, const Plan *plan, uint32_t number
     json_end_object(json);
 }
 
-static void put_node(JsonWriter json, const Plan *plan, const PlanNode *node, Text *scratch) {
+void plan_begin_json_node(JsonWriter json, const Plan *plan, const PlanNode *node, Text *scratch) {
     json_begin_object(json, NULL);
     json_put_string(json, "id", name_of('n', node->hash).text);
     put_operator(json, plan->memo, node->candidate, node->summary, scratch);
@@ -66,7 +66,6 @@ static void put_node(JsonWriter json, const Plan *plan, const PlanNode *node, Te
     }
     if (node->raw_retention_ms) json_put_integer(json, "raw_retention_ms", node->raw_retention_ms);
     json_put_number(json, "cost_per_second", node->cost);
-    json_end_object(json);
 }
 
 static void put_files(JsonWriter json, const Workload *workload) {
@@ -100,8 +99,10 @@ void plan_write_json(const Plan *plan, bool indented, Text *text) {
         put_planned_query(json, plan, i, &scratch);
     json_end_array(json);
     json_begin_array(json, "nodes");
-    for (uint32_t i = 0; i < plan->nodes.count; i++)
-        put_node(json, plan, &plan->nodes.items[i], &scratch);
+    for (uint32_t i = 0; i < plan->nodes.count; i++) {
+        plan_begin_json_node(json, plan, &plan->nodes.items[i], &scratch);
+        json_end_object(json);
+    }
     json_end_array(json);
     text_free(&scratch);
     end_plan(json, indented, text);

@@ -13,16 +13,7 @@ static void put_step(JsonWriter json, const Explainer *explainer, uint32_t query
     const Plan *plan = &explainer->planning->plan;
     const PlanNode *node = &plan->nodes.items[index];
     const IndexVector *readers = &explainer->shares.nodes[index].readers;
-    json_begin_object(json, NULL);
-    json_put_string(json, "id", name_of('n', node->hash).text);
-    put_operator(json, plan->memo, node->candidate, node->summary, scratch);
-    json_begin_array(json, "inputs");
-    for (uint32_t i = 0; i < node_input_count(plan, node); i++)
-        json_put_string(json, NULL, name_of('n', plan->nodes.items[node->inputs[i]].hash).text);
-    json_end_array(json);
-    json_put_string(json, "timing", alternative_timing(node->alternative));
-    json_put_string(json, "lifetime", alternative_lifetime(node->alternative));
-    json_put_number(json, "cost_per_second", node->cost);
+    plan_begin_json_node(json, plan, node, scratch);
     json_put_integer(json, "readers", readers->count);
     json_begin_array(json, "shared_with");
     for (uint32_t i = 0, named = 0;
