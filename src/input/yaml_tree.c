@@ -49,13 +49,28 @@ static const char *find_mark(Parser *parser, yaml_mark_t mark) {
     return parser->marked = at;
 }
 
+/* To libyaml, NEL and Unicode's line and paragraph separators end a line too. 0 if none is here. */
+static size_t break_length(const char *at, const char *end) {
+    static const char *const breaks[] = {"\n", "\r", "\xC2\x85", "\xE2\x80\xA8", "\xE2\x80\xA9"};
+    for (size_t i = 0; i < COUNT_OF(breaks); i++)
+        if (*at == *breaks[i] && bytes_start_with(at, (size_t)(end - at), breaks[i]))
+            return strlen(breaks[i]);
+    return 0;
+}
+
+/* It also passes over a byte-order mark at the start of any line. */
+static size_t space_length(const char *at, const char *end) {
+    if (bytes_start_with(at, (size_t)(end - at), BYTE_ORDER_MARK)) return strlen(BYTE_ORDER_MARK);
+    return isspace((unsigned char)*at) ? 1 : break_length(at, end);
+}
+
 static const char *skip_line(const char *at, const char *end) {
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    return newline ? newline : end;
+    while (at < end && !break_length(at, end)) at++;
+    return at;
 }
 
 static const char *skip_space(const char *at, const char *end) {
-    while (at < end && isspace((unsigned char)*at)) at++;
+    for (size_t length; at < end && (length = space_length(at, end));) at += length;
     return at;
 }
 
@@ -63,7 +78,7 @@ static const char *skip_space(const char *at, const char *end) {
 static const char *find_content(const char *at, const char *end, bool is_block) {
     while (at < end && (*at == '&' || *at == '!' || *at == '#')) {
         if (*at == '#') at = skip_line(at, end);
-        while (at < end && !isspace((unsigned char)*at)) at++;
+        while (at < end && !space_length(at, end)) at++;
         at = skip_space(at, end);
     }
     const char *content = is_block ? skip_space(skip_line(at, end), end) : at;
