@@ -20,6 +20,8 @@ add_compile_definitions(_GNU_SOURCE SKETCHPLAN_VERSION="${PROJECT_VERSION}")
 # Fused multiply-adds would make plans differ between processors.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wstrict-prototypes
                     -Wmissing-prototypes -Wvla)
+# Internal errors name a source file, but not where it was built.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(SKETCHPLAN_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

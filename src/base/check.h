@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE_NAME__, __LINE__))
+#define CHECK(condition) ((condition) ? (void)0 : check_failed(#condition, __FILE__, __LINE__))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
