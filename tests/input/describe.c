@@ -10,10 +10,7 @@ static const char *keep(Text *text) {
     return kept;
 }
 
-bool can_read_sql(void) {
-    if (sql_unavailable()) printf("skipped: %s\n", sql_unavailable());
-    return !sql_unavailable();
-}
+bool can_read_sql(void) { return !test_skips(sql_unavailable()); }
 
 const char *json(const char *quoted) {
     Text text = {0};

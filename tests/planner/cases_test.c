@@ -16,6 +16,8 @@
 
 #include "tests/support/test.h"
 
+#include "frontend/sql/sql.h"
+
 #include <glob.h>
 #include <math.h>
 
@@ -154,6 +156,7 @@ static void run_topic(const char *topic) {
     Case example = {.path = test_format(CASES "/%s.txt", topic), .input = input_default()};
     Input common = example.input;
     const char *rest = test_read_file(example.path);
+    if (strstr(rest, "language {\"sql\"") && test_skips(sql_unavailable())) return;
     for (int number = 1; rest && *rest; number++) {
         int length = (int)strcspn(rest, "\n");
         const char *text = test_format("%.*s", length, rest), *name = after_word(text, "==");

@@ -1,6 +1,8 @@
 /* What explain says of the candidates that a query cannot use. */
 #include "tests/report/example.h"
 
+#include "frontend/sql/sql.h"
+
 #define SAYS(settings, words) EXPECT_CONTAINS(words_of((settings), 1), (words))
 #define DOES_NOT_SAY(settings, words) EXPECT_LACKS(words_of((settings), 1), (words))
 
@@ -61,6 +63,7 @@ TEST(hundreds_of_sizes_take_a_line_for_each_reason) {
 }
 
 TEST(a_deployment_with_only_kll_counts_distinct_values_exactly) {
+    if (test_skips(sql_unavailable())) return;
     const char *only_kll = VISITORS "capability supported_summaries [{\"summary_type\": \"Kll\"}]";
     SAYS(only_kll, "Hll is not in supported_summaries; likewise Kmv and UnivMon");
     SAYS(only_kll, "split evenly; exact");
@@ -69,6 +72,7 @@ TEST(a_deployment_with_only_kll_counts_distinct_values_exactly) {
 }
 
 TEST(a_barrier_in_sql_names_no_fact_that_would_not_help) {
+    if (test_skips(sql_unavailable())) return;
     const char *average =
         VISITORS "only SELECT avg(c) FROM (SELECT count(DISTINCT ip) c FROM flows "
                  "GROUP BY dc) x";

@@ -1,9 +1,6 @@
 #include "tests/sql/lowering.h"
 
-bool has_sql(void) {
-    if (sql_unavailable()) printf("skipped: %s\n", sql_unavailable());
-    return !sql_unavailable();
-}
+bool has_sql(void) { return !test_skips(sql_unavailable()); }
 
 void session_open(Session *session, Language language) {
     *session = (Session){.language = LANGUAGE_POSTGRES};

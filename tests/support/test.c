@@ -53,6 +53,11 @@ bool test_expect_near(double actual, double expected, double tolerance, const ch
     return test_expect(near, file, line, "expected %.12g but got %.12g", expected, actual);
 }
 
+bool test_skips(const char *reason) {
+    if (reason) printf("%s: skipped, %s\n", CU_get_current_test()->pName, reason);
+    return reason != NULL;
+}
+
 const char *test_format(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -67,7 +72,7 @@ const char *test_format(const char *format, ...) {
 const char *test_shared_path(const char *relative) {
     const char *path = test_format("%s/../shared/%s", SOURCE_ROOT, relative);
     if (access(path, R_OK) == 0) return path;
-    printf("%s: skipped, needs ../shared/%s\n", CU_get_current_test()->pName, relative);
+    test_skips(test_format("needs ../shared/%s", relative));
     return NULL;
 }
 

@@ -27,6 +27,9 @@ bool test_expect_text(const char *actual, const char *expected, const char *file
 bool test_expect_part(const char *text, const char *part, bool wanted, const char *file, int line);
 bool test_expect_near(double actual, double expected, double tolerance, const char *file, int line);
 
+/* Says "skipped" and returns true, if there is a reason. */
+bool test_skips(const char *reason);
+
 /* The strings below last until the running test ends. */
 const char *test_format(const char *format, ...) PRINTF_LIKE(1, 2);
 
