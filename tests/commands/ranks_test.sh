@@ -66,8 +66,14 @@ test_a_failure_to_start_ends_every_rank() {
 
 # Rank 1 starts in another folder, as on a host that lacks the shared file system.
 run_apart() {
-    local arguments=(run corpus.jsonl --out out)
-    on_ranks 1 "${arguments[@]}" : -n 1 --wdir "$PWD/elsewhere" "$program" "${arguments[@]}"
+    # Open MPI 5 crashes on its own syntax for several programs, so a script moves the rank.
+    cat >apart <<END
+#!/bin/sh
+[ "\$OMPI_COMM_WORLD_RANK" = 0 ] || cd elsewhere
+exec "$program" "\$@"
+END
+    chmod +x apart
+    program=$PWD/apart on_ranks 2 run corpus.jsonl --out out
 }
 
 test_a_failure_on_another_rank_ends_every_rank() {

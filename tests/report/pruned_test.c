@@ -82,6 +82,7 @@ TEST(a_barrier_in_sql_names_no_fact_that_would_not_help) {
 }
 
 TEST(a_sketch_is_shown_with_its_whole_size) {
+    if (test_skips(sql_unavailable())) return;
     SAYS(VISITORS
          "only SELECT dc, count(*) FROM flows WHERE ts > now() - INTERVAL '24 hours' GROUP "
          "BY dc ; target absolute_stream_l1 0.01 0.01\n"
