@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/utf8.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -83,6 +85,17 @@ void text_add_one_line(Text *text, const char *string) {
         started = true;
         gap = false;
     }
+}
+
+void text_add_brief(Text *text, const char *string, size_t longest) {
+    Text line = {0};
+    text_add_one_line(&line, string);
+    size_t length = line.length;
+    if (length > longest)
+        for (length = longest - strlen("..."); utf8_continues(line.bytes[length]);) length--;
+    text_add_bytes(text, text_string(&line), length);
+    if (length < line.length) text_add(text, "...");
+    text_free(&line);
 }
 
 void text_free(Text *text) {

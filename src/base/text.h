@@ -49,6 +49,9 @@ void text_add_monthly_cost(Text *text, double dollars_per_second);
 /* For a terminal: white space runs become one space, and control characters become '?'. */
 void text_add_one_line(Text *text, const char *string);
 
+/* The same, cut to at most `longest` bytes that end in "...". */
+void text_add_brief(Text *text, const char *string, size_t longest);
+
 /* NUL-terminated, and valid until the text changes. */
 static inline const char *text_string(const Text *text) { return text->length ? text->bytes : ""; }
 static inline void text_clear(Text *text) { text->length = 0; }

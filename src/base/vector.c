@@ -7,7 +7,11 @@ void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_si
     return reallocate(items, *capacity, item_size);
 }
 
-static int compare_integers(const void *left, const void *right) {
+int compare_indexes(const void *left, const void *right) {
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+int compare_integers(const void *left, const void *right) {
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 

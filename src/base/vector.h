@@ -45,5 +45,9 @@ void *vector_grow(void *items, uint32_t *capacity, size_t wanted, size_t item_si
 /* -1, 0 or 1, for comparison functions. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Ascending, for int64_t and for uint32_t. */
+int compare_integers(const void *left, const void *right);
+int compare_indexes(const void *left, const void *right);
+
 /* Sorts ascending and drops repeats. */
 void integers_make_set(IntegerVector *integers);

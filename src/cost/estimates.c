@@ -142,7 +142,7 @@ static double share_of_test(Costs *costs, GroupId group, TermId test) {
         return ASSUMED_COMPARISON_SHARE;
     }
     TermId label = term_child(ir, test, 0);
-    if (strcmp(term_text(ir, label), "__name__") == 0) return 1;
+    if (strcmp(term_text(ir, label), METRIC_NAME_LABEL) == 0) return 1;
     double share =
         function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL
             ? share_of_values(costs, group, label, 1)

@@ -1,13 +1,13 @@
 #include "input/spelling.h"
 
+#include "base/utf8.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 static bool is_blank(unsigned long code) {
     return code == ' ' || code == '\n' || code == '\t' || code == '\r';
 }
-
-static bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 static const char *skip_blanks(const char *spelling) {
     while (is_blank(*spelling)) spelling++;
@@ -17,10 +17,10 @@ static const char *skip_blanks(const char *spelling) {
 /* The place in the spelling just past the visible characters between `from` and `to`. */
 static const char *skip_visible(const char *spelling, const char *from, const char *to) {
     for (; from < to; from++) {
-        if (is_blank(*from) || continues_character(*from)) continue;
+        if (is_blank(*from) || utf8_continues(*from)) continue;
         spelling = skip_blanks(spelling);
         if (*spelling) spelling++;
-        while (continues_character(*spelling)) spelling++;
+        while (utf8_continues(*spelling)) spelling++;
     }
     return spelling;
 }

@@ -15,7 +15,7 @@ bool test_is_equality(const Ir *ir, TermId test) {
 
 bool has_metric_name(const Ir *ir, TermId labels) {
     for (uint32_t i = 0; i < term_count(ir, labels); i++)
-        if (strcmp(term_text(ir, term_child(ir, labels, i)), "__name__") == 0) return true;
+        if (strcmp(term_text(ir, term_child(ir, labels, i)), METRIC_NAME_LABEL) == 0) return true;
     return false;
 }
 

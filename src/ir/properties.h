@@ -48,6 +48,8 @@ Properties relation_schema(Ir *ir, const Operation *operation, const Properties 
 bool term_is_computed(const Ir *ir, const Properties *input, TermId term);
 bool term_is_source_column(const Ir *ir, const Properties *input, TermId term);
 
+static inline TermId test_label(const Ir *ir, TermId test) { return term_child(ir, test, 0); }
+
 /* Whether a test leaves its first argument one value. */
 bool test_is_equality(const Ir *ir, TermId test);
 

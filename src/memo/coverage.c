@@ -20,7 +20,7 @@ static bool is_liftable(const Ir *ir, TermId test) {
     /* A dashboard's variable is mostly matched by pattern, as it may stand for several values. */
     if (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL ||
         (function_is_label_test(function) && term_of(ir, test)->traits & TERM_HAS_VARIABLE))
-        return strcmp(term_text(ir, test_label(ir, test)), "__name__") != 0;
+        return strcmp(term_text(ir, test_label(ir, test)), METRIC_NAME_LABEL) != 0;
     bool unary = function == FUNCTION_IS_NULL || function == FUNCTION_IS_NOT_NULL;
     bool binary =
         function_is_comparison(function) || function == FUNCTION_IN || function == FUNCTION_NOT_IN;

@@ -17,5 +17,3 @@ Coverage coverage_of(Memo *memo, GroupId group);
 
 /* Whether every row that `narrow` selects, `wide` selects too. */
 bool selection_implies(const Ir *ir, TermId narrow, TermId wide);
-
-static inline TermId test_label(const Ir *ir, TermId test) { return term_child(ir, test, 0); }

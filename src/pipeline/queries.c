@@ -1,5 +1,6 @@
 #include "pipeline/queries.h"
 
+#include "base/utf8.h"
 #include "frontend/promql/promql.h"
 #include "frontend/sql/sql.h"
 #include "input/input.h"
@@ -17,24 +18,21 @@ void give_up_on(Workload *workload, Query *query, QueryStatus status, Position p
     text_free(&reason);
 }
 
-static bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
-
 /* The line around the offset, cut to a terminal's width, with a caret under the spot. */
 static void show_spot(const char *query, size_t offset, Text *text) {
     enum { BEFORE = 60, AFTER = 30 };
     size_t start = offset, end = offset;
     while (start > 0 && query[start - 1] != '\n' &&
-           (offset - start < BEFORE || !starts_character(query[start])))
+           (offset - start < BEFORE || utf8_continues(query[start])))
         start--;
-    while (query[end] && query[end] != '\n' &&
-           (end - offset < AFTER || !starts_character(query[end])))
+    while (query[end] && query[end] != '\n' && (end - offset < AFTER || utf8_continues(query[end])))
         end++;
     int indent = start > 0 && query[start - 1] != '\n' ? 3 : 0;
     text_format(text, "\n    %.*s", indent, "...");
     for (size_t i = start; i < end; i++) {
         text_add_char(text,
                       (char)((unsigned char)query[i] < ' ' || query[i] == 0x7F ? ' ' : query[i]));
-        indent += i < offset && starts_character(query[i]);
+        indent += i < offset && !utf8_continues(query[i]);
     }
     text_format(text, "%s\n    %*s^", query[end] && query[end] != '\n' ? "..." : "", indent, "");
 }

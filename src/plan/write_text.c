@@ -34,14 +34,7 @@ static void add_rest(const Page *page, uint32_t count, uint32_t shown) {
 }
 
 static void add_brief(Page *page, const char *string) {
-    Text line = {0};
-    text_add_one_line(&line, string);
-    size_t length = line.length;
-    if (!page->verbose && length > LONGEST_TEXT)
-        for (length = LONGEST_TEXT - 3; (line.bytes[length] & 0xC0) == 0x80;) length--;
-    text_add_bytes(page->text, text_string(&line), length);
-    if (length < line.length) text_add(page->text, "...");
-    text_free(&line);
+    text_add_brief(page->text, string, page->verbose ? SIZE_MAX : LONGEST_TEXT);
 }
 
 static void write_files(const Page *page) {

@@ -108,10 +108,6 @@ void reach_add(Reach *reach, const ChoiceGraph *graph, uint32_t result, const ui
     }
 }
 
-static int compare_indexes(const void *left, const void *right) {
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 void reach_sort(Reach *reach) {
     VECTOR_SORT(&reach->results, compare_indexes);
     map_clear(&reach->position);

@@ -4,15 +4,6 @@
 
 #include "plan/plan.h"
 
-#define FOR_EACH_WAY(way, graph, result)                                                           \
-    for (uint32_t way = (graph)->first_way.items[result];                                          \
-         (way) < (graph)->first_way.items[(result) + 1]; (way)++)
-
-#define EACH_WAY_INPUT(input, graph, way)                                                          \
-    const uint32_t *input = (graph)->inputs.items + (graph)->first_input.items[way];               \
-    (input) != (graph)->inputs.items + (graph)->first_input.items[(way) + 1];                      \
-    (input)++
-
 /* Choices that need nothing. The caller frees these, and those of a plan. Where a plan computes a
  * result twice to meet a latency limit, they have one of its ways. */
 uint32_t *choices_create(const Model *model);

@@ -8,14 +8,7 @@
 enum { PAGE_WIDTH = 100, LONGEST_TEXT = 84 };
 
 void page_add_brief(Text *text, const char *string, bool whole) {
-    Text line = {0};
-    text_add_one_line(&line, string);
-    size_t length = line.length;
-    if (!whole && length > LONGEST_TEXT)
-        for (length = LONGEST_TEXT - strlen("..."); (line.bytes[length] & 0xC0) == 0x80;) length--;
-    text_add_bytes(text, text_string(&line), length);
-    if (length < line.length) text_add(text, "...");
-    text_free(&line);
+    text_add_brief(text, string, whole ? SIZE_MAX : LONGEST_TEXT);
 }
 
 void page_add_group(Text *text, const Memo *memo, GroupId group, bool whole) {

@@ -24,6 +24,9 @@ typedef enum {
 /* The one column of a PromQL source. */
 #define VALUE_COLUMN "value"
 
+/* The label that holds a series' metric name. */
+#define METRIC_NAME_LABEL "__name__"
+
 typedef struct {
     const char *name;
     bool has_sign;

@@ -1,5 +1,6 @@
 #include "frontend/promql/lexer.h"
 
+#include "base/utf8.h"
 #include "frontend/promql/literal.h"
 
 #include <math.h>
@@ -90,7 +91,7 @@ static void scan_string(Parser *parser, Token *token) {
         if (!*end || (*end == '\n' && !is_raw))
             promql_refuse(parser, token->start, "this string has no closing %c", quote);
         uint32_t code = 0;
-        size_t size = *end & 0x80 ? promql_decode_character(end, &code) : 1;
+        size_t size = *end & 0x80 ? utf8_decode(end, &code) : 1;
         if (!size || code == REPLACEMENT_CHARACTER)
             promql_refuse(parser, end, "invalid UTF-8 in a string");
         if (*end == '\\' && !is_raw) {
@@ -136,8 +137,7 @@ static void scan_operator(Parser *parser, Token *token) {
     token->function = operator_at(token->start, parser->bracket == '{');
     if (token->function == FUNCTION_NONE) {
         uint32_t code;
-        if (!promql_decode_character(token->start, &code))
-            promql_refuse(parser, token->start, "invalid UTF-8");
+        if (!utf8_decode(token->start, &code)) promql_refuse(parser, token->start, "invalid UTF-8");
         if (code > ' ' && code < 0x7F)
             promql_refuse(parser, token->start, "unexpected character \"%c\"", *token->start);
         promql_refuse(parser, token->start, "unexpected character U+%04X", code);

@@ -1,6 +1,7 @@
 #include "frontend/promql/literal.h"
 
 #include "base/duration.h"
+#include "base/utf8.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,30 +9,8 @@
 
 static const char escape_letters[] = "abfnrtv\\", escaped_bytes[] = "\a\b\f\n\r\t\v\\";
 
-static bool is_character(uint32_t code) {
-    return code <= LAST_CODE_POINT && (code < 0xD800 || code > 0xDFFF);
-}
-
-static size_t encoded_length(uint32_t code) {
-    return code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-}
-
-size_t promql_decode_character(const char *at, uint32_t *code) {
-    uint8_t first = (uint8_t)*at;
-    *code = first;
-    if (first < 0x80) return 1;
-    if (first < 0xC0 || first >= 0xF8) return 0;
-    size_t length = first < 0xE0 ? 2 : first < 0xF0 ? 3 : 4;
-    *code &= 0x7FU >> length;
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80) return 0;
-        *code = *code << 6 | (at[i] & 0x3F);
-    }
-    return is_character(*code) && encoded_length(*code) == length ? length : 0;
-}
-
 static char *encode_character(uint32_t code, char *output) {
-    size_t length = encoded_length(code);
+    size_t length = utf8_length(code);
     for (size_t i = length - 1; i > 0; i--, code >>= 6) output[i] = (char)(0x80 | (code & 0x3F));
     output[0] = (char)(length == 1 ? code : 0xFF00U >> length | code);
     return output + length;
@@ -40,7 +19,7 @@ static char *encode_character(uint32_t code, char *output) {
 bool promql_is_utf8(const char *text, size_t length) {
     uint32_t code;
     for (size_t at = 0, step; at < length; at += step)
-        if (!(step = promql_decode_character(text + at, &code))) return false;
+        if (!(step = utf8_decode(text + at, &code))) return false;
     return true;
 }
 
@@ -99,7 +78,7 @@ bool promql_read_escape(const char **at, char quote, char **output) {
         if (digit_value(*digit) >= base) return false;
         code = code * base + digit_value(*digit++);
     }
-    if (is_unicode ? !is_character(code) : code > 0xFF) return false;
+    if (is_unicode ? !utf8_is_character(code) : code > 0xFF) return false;
     if (is_unicode)
         *output = encode_character(code, *output);
     else
@@ -118,7 +97,7 @@ void promql_add_quoted(Text *text, const char *bytes, size_t length) {
     text_add_char(text, '"');
     for (const char *at = bytes; at < bytes + length;) {
         uint32_t code;
-        size_t size = promql_decode_character(at, &code);
+        size_t size = utf8_decode(at, &code);
         const char *escaped = *at ? strchr(escaped_bytes, *at) : NULL;
         if (escaped || *at == '"')
             text_format(text, "\\%c", escaped ? escape_letters[escaped - escaped_bytes] : '"');

@@ -21,10 +21,8 @@ static inline double seconds_of(int64_t milliseconds) {
     return (double)whole + (double)(milliseconds % 1000) / 1e3;
 }
 
-enum { LAST_CODE_POINT = 0x10FFFF, REPLACEMENT_CHARACTER = 0xFFFD };
+enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
-/* The length of the UTF-8 character at `at`, or 0 if it is malformed. A NUL must end the text. */
-size_t promql_decode_character(const char *at, uint32_t *code);
 bool promql_is_utf8(const char *text, size_t length);
 
 /* A number, or a duration in seconds. Overwrites `word`, which a NUL must follow. */

@@ -4,6 +4,7 @@
  * groups and no counts, the outline neither backtracks nor grows when compiled. */
 #include "frontend/promql/regex.h"
 
+#include "base/utf8.h"
 #include "frontend/promql/literal.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
@@ -68,7 +69,7 @@ static uint32_t read_character(Outline *outline) {
     static const char letters[] = "afnrtv", controls[] = "\a\f\n\r\t\v";
     uint32_t code;
     if (!skip(outline, "\\")) {
-        outline->at += promql_decode_character(outline->at, &code);
+        outline->at += utf8_decode(outline->at, &code);
         return code;
     }
     if (outline->at == outline->end) refuse(outline, "it ends in a backslash");

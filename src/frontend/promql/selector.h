@@ -2,8 +2,7 @@
 #pragma once
 
 #include "frontend/promql/lower.h"
-
-#define METRIC_NAME_LABEL "__name__"
+#include "ir/properties.h"
 
 /* Parses the `{...}`, if any, after the metric's `name`, which may be NULL. Gives the bare scan. */
 Expression *promql_parse_selector(Parser *parser, const Token *name);
@@ -11,14 +10,8 @@ Expression *promql_parse_selector(Parser *parser, const Token *name);
 /* The set of those tests whose labels absent() puts on its result. */
 TermId promql_absent_labels(Parser *parser, TermList tests);
 
-static inline TermId test_label(const Ir *ir, TermId test) { return term_child(ir, test, 0); }
-
 static inline Symbol test_value(const Ir *ir, TermId test) {
     return term_of(ir, term_child(ir, test, 1))->symbol;
-}
-
-static inline bool test_is_equality(const Ir *ir, TermId test) {
-    return term_of(ir, test)->function == FUNCTION_LABEL_EQUAL;
 }
 
 /* Whether it is label="value", with a value that is not empty. */

@@ -1,6 +1,5 @@
 #include "input/facts/responses.h"
 
-#define NAME_LABEL "__name__"
 #define TOP_METRICS "seriesCountByMetricName"
 
 static bool is_status(const Value *data) {
@@ -45,7 +44,7 @@ static bool read_status(Scraped *scraped, const Value *data, Error *error) {
 
 static bool read_one_series(Scraped *scraped, const Value *series, bool is_whole, Error *error) {
     const char *name;
-    TRY(read_member_name(series, NAME_LABEL, &name, error));
+    TRY(read_member_name(series, METRIC_NAME_LABEL, &name, error));
     Hash identity = {0}; /* a sum, so that the order of the labels does not matter */
     FOR_EACH_CHILD(label, series) {
         TRY(value_check_kind(label, VALUE_STRING, error));
@@ -57,7 +56,7 @@ static bool read_one_series(Scraped *scraped, const Value *series, bool is_whole
     if (!scraped_is_new(scraped, identity)) return true;
     metric->listed_series++;
     FOR_EACH_CHILD(label, series) {
-        if (*label->text && strcmp(label->key, NAME_LABEL) != 0)
+        if (*label->text && strcmp(label->key, METRIC_NAME_LABEL) != 0)
             scraped_add_label(scraped, metric, label->key, label->text);
     }
     return true;
@@ -89,7 +88,7 @@ bool response_read(Scraped *scraped, const Value *root, Error *error) {
     if (is_status(data)) return read_status(scraped, data, error);
     if (is_metadata(data) || (data->kind == VALUE_OBJECT && !data->count))
         return read_metadata(scraped, data, error);
-    if (data->kind != VALUE_LIST || (data->count && !value_get(data->first, NAME_LABEL)))
+    if (data->kind != VALUE_LIST || (data->count && !value_get(data->first, METRIC_NAME_LABEL)))
         return fail_at(error, data->position,
                        "this is no response of /api/v1/status/tsdb, /api/v1/series or "
                        "/api/v1/metadata");

@@ -1,6 +1,7 @@
 #include "input/log/cadence.h"
 
 #include "base/duration.h"
+#include "base/vector.h"
 
 #include <math.h>
 
@@ -47,17 +48,13 @@ static int64_t roundest_near(double interval_ms, double error_ms) {
     return llround(interval_ms);
 }
 
-static int compare_gaps(const void *left, const void *right) {
-    return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
-}
-
 /* The gap between most of the latest moments, or 0 if they keep to none. */
 static int64_t usual_gap_ms(const Cadence *cadence, bool is_rule) {
     int64_t gaps[KEPT_MOMENTS];
     uint32_t count = cadence->latest.count - 1;
     for (uint32_t i = 0; i < count; i++)
         gaps[i] = cadence->latest.items[i + 1].time_ms - cadence->latest.items[i].time_ms;
-    qsort(gaps, count, sizeof *gaps, compare_gaps);
+    qsort(gaps, count, sizeof *gaps, compare_integers);
     int64_t median = gaps[(count - 1) / 2];
     double near = 0, sum = 0, farthest = 0;
     for (uint32_t i = 0; i < count; i++) {

@@ -35,10 +35,6 @@ typedef struct {
     uint32_t terms; /* on the current line */
 } Writer;
 
-#define FOR_EACH_WAY(way, graph, result)                                                           \
-    for (uint32_t way = (graph)->first_way.items[result];                                          \
-         (way) < (graph)->first_way.items[(result) + 1]; (way)++)
-
 static uint32_t way_input(const ChoiceGraph *graph, uint32_t way, uint32_t position) {
     return graph->inputs.items[graph->first_input.items[way] + position];
 }

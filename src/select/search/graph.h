@@ -17,6 +17,15 @@ typedef struct {
     IndexVector required;    /* results; may repeat */
 } ChoiceGraph;
 
+#define FOR_EACH_WAY(way, graph, result)                                                           \
+    for (uint32_t way = (graph)->first_way.items[result];                                          \
+         (way) < (graph)->first_way.items[(result) + 1]; (way)++)
+
+#define EACH_WAY_INPUT(input, graph, way)                                                          \
+    const uint32_t *input = (graph)->inputs.items + (graph)->first_input.items[way];               \
+    (input) != (graph)->inputs.items + (graph)->first_input.items[(way) + 1];                      \
+    (input)++
+
 void choice_graph_init(ChoiceGraph *graph);
 void choice_graph_free(ChoiceGraph *graph);
 

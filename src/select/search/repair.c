@@ -53,10 +53,6 @@ static void take(Repair *repair, const Steps *steps, uint32_t root) {
     hold(repair, root);
 }
 
-static int compare_results(const void *left, const void *right) {
-    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 /* Lists what the root could reach that no other lane needs, inputs first. */
 static void list_unheld(Repair *repair, uint32_t root) {
     IndexVector *unheld = &repair->unheld;
@@ -70,7 +66,7 @@ static void list_unheld(Repair *repair, uint32_t root) {
                 repair->seen[*input] = repair->stamp;
                 VECTOR_PUSH(unheld, *input);
             }
-    VECTOR_SORT(unheld, compare_results);
+    VECTOR_SORT(unheld, compare_indexes);
 }
 
 static void choose_at_rate(Repair *repair, double rate) {
