@@ -1,26 +1,25 @@
-/* A command of the program. To add one, write its file and list it in main.c. */
+/* A command of the program. To add one, write commands/NAME.c and define NAME_command there. */
 #pragma once
 
-#include "cluster/settings.h"
+#include "drivers/options.h"
 
 typedef enum {
     STATUS_DONE = 0,
-    STATUS_INCOMPLETE = 1,  /* some query or workload has no plan; the rest is written */
-    STATUS_NOTHING_DONE = 2 /* bad usage, an unreadable input or an unwritable output */
+    STATUS_INCOMPLETE = 1,   /* some query or workload has no plan; the rest is written */
+    STATUS_NOTHING_DONE = 2, /* bad usage, an unreadable input or an unwritable output */
+    STATUS_INTERRUPTED = 75  /* the same command resumes */
 } ExitStatus;
 
-/* Bits, so that an option can name the commands that take it. */
-typedef enum { COMMAND_PLAN = 1, COMMAND_RUN = 2, COMMAND_EXPLAIN = 4 } CommandBit;
-
-typedef struct {
+struct Command {
     const char *name, *arguments, *purpose, *example;
-    CommandBit bit;
-    bool uses_all_ranks; /* if not, rank 0 does it alone and MPI is never started */
+    const Option *options[4]; /* lists, in the order of the help */
+    bool uses_all_ranks;      /* if not, rank 0 does it alone and MPI is never started */
     bool (*check_usage)(const Settings *settings, Error *error);
     ExitStatus (*execute)(Settings *settings);
-} Command;
+};
 
-extern const Command plan_command, run_command, explain_command;
+/* Ends with NULL. */
+extern const Command *const commands[];
 
 /* How a command that plans one workload gets it, and what it writes of the planning. */
 typedef struct {

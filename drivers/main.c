@@ -1,9 +1,16 @@
 #include "cluster/launch.h"
-#include "drivers/options.h"
+#include "drivers/command.h"
 
 #include <signal.h>
 
-static const Command *const commands[] = {&plan_command, &run_command, &explain_command};
+/* The build lists the files of commands/ here. */
+#define COMMAND(name) extern const Command name##_command;
+#include "command_list.h"
+#undef COMMAND
+#define COMMAND(name) &name##_command,
+const Command *const commands[] = {
+#include "command_list.h"
+    NULL};
 
 /* By default idle OpenMP threads spin, which delays the first region by milliseconds and starves
  * ranks that share cores. libgomp reads this in its own constructor, so main would be too late. */
@@ -15,12 +22,12 @@ static void write_overview(Text *text) {
     text_add(text, "Usage: sketchplan COMMAND [ARGUMENT]...\n\n"
                    "Finds the cheapest way to answer recurring queries within their accuracy "
                    "targets.\n\nCommands:\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        text_format(text, "  %-9s%s\n", commands[i]->name, commands[i]->purpose);
+    for (size_t i = 0; commands[i]; i++)
+        text_format(text, "  %-11s%s\n", commands[i]->name, commands[i]->purpose);
     text_format(text,
                 "\nExample:\n  %s\n\n`sketchplan COMMAND --help` lists a command's options, and "
                 "`sketchplan --version` gives the version.\n",
-                commands[0]->example);
+                plan_command.example);
 }
 
 /* The other ranks leave quietly: their failure would make the launcher kill rank 0 before it has
@@ -34,11 +41,10 @@ static ExitStatus refuse_usage(const Command *command, const Error *error) {
 }
 
 static ExitStatus start_command(const Command *command, int count, char **arguments) {
-    Settings settings;
     Error error;
     bool wants_help = false;
     ExitStatus status = STATUS_DONE;
-    if (!options_parse(command, count, arguments, &settings, &wants_help, &error)) {
+    if (!options_parse(command, count, arguments, &wants_help, &error)) {
         status = refuse_usage(command, &error);
     } else if (wants_help) {
         Text help = {0};
@@ -47,9 +53,9 @@ static ExitStatus start_command(const Command *command, int count, char **argume
     } else if (!launch_check(&error)) {
         status = command_fail(&error);
     } else if (command->uses_all_ranks || launch_is_first()) {
-        status = command->execute(&settings);
+        status = command->execute(&given_settings);
     }
-    settings_free(&settings);
+    settings_free(&given_settings);
     return status;
 }
 
@@ -59,7 +65,7 @@ int main(int count, char **arguments) {
     signal(SIGXFSZ, SIG_IGN);
 
     const char *word = count > 1 ? arguments[1] : "";
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (strcmp(word, commands[i]->name) == 0)
             return (int)start_command(commands[i], count - 1, arguments + 1);
     if (!launch_is_first()) return STATUS_DONE;

@@ -4,21 +4,14 @@
 #include "input/input.h"
 #include "pipeline/pipeline.h"
 
-/* The options that only `explain` takes. Zeroed, they ask about every query. */
-typedef struct {
-    const char *query_id;
-    uint32_t dag_limit;
-    bool memo;
-} ExplainRequest;
-
 typedef struct {
     PlanOptions plan;
-    ExplainRequest explain;
+
     StringVector disabled; /* the names behind the bits in `plan` */
     StringVector inputs;   /* workload files and folders, or one corpus */
     InputOptions input;
     Format format;
-    bool solve_on_owner;
+    bool solve_on_owner, fresh;
 
     /* NULL if not given. */
     const char *capabilities_path, *cost_inputs_path;

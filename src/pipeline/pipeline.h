@@ -17,7 +17,7 @@ typedef enum {
 /* As --run-until spells it. */
 const char *stage_name(Stage stage);
 
-typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_JSON_LINE, FORMAT_DOT } Format;
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT, FORMAT_JSON_LINE } Format;
 
 typedef struct {
     Stage last_stage;

@@ -47,7 +47,7 @@ test_bad_values_get_the_good_ones() {
     refused "stage2, stage3" plan a --run-until stage9
     refused "--disable takes one of " plan a --disable gravity
     for gap in -1 2 nan 1e-4x; do refused "a number from 0 to 1" plan a --gap "$gap"; done
-    for limit in 0 inf soon; do refused "seconds above 0" plan a --time-limit "$limit"; done
+    for limit in 0 inf soon; do refused "a number above 0" plan a --time-limit "$limit"; done
     refused "takes postgres|clickhouse" plan a --dialect mysql
     for interval in 0s 60 soon; do refused "a duration above 0" plan a --interval "$interval"; done
     refused '#2:1:1: the table "t" conflicts' plan a \

@@ -66,12 +66,21 @@ static ExitStatus execute(Settings *settings) {
     return status;
 }
 
+static const Option options[] = {
+    {"out", "DIR", "The run folder. Required.", .text = &given_settings.out_path},
+    {"only", "ID", "Plan just this workload. DIR must not hold a larger run.",
+     .text = &given_settings.only_id},
+    {"fresh", NULL, "Reuse nothing from DIR.", .flag = &given_settings.fresh},
+    {"solve-on", "rank0|owner", "Which rank solves a workload's MILPs. Default: rank0.",
+     .flag = &given_settings.solve_on_owner, .needs_selection = true},
+    {0}};
+
 const Command run_command = {
     .name = "run",
     .arguments = "CORPUS --out DIR",
     .purpose = "Plan each workload of a corpus: a manifest, a folder or a JSON Lines file.",
     .example = "mpirun -n 4 --bind-to none sketchplan run corpus --out out",
-    .bit = COMMAND_RUN,
+    .options = {options, planning_options, inspection_options},
     .uses_all_ranks = true,
     .check_usage = check_usage,
     .execute = execute,

@@ -7,21 +7,40 @@
 
 #include <unistd.h>
 
+/* Zeroed, it asks about every query. */
+static struct {
+    const char *query_id;
+    uint64_t dag_limit;
+    bool memo;
+} request;
+
+static const Option options[] = {
+    {"query", "ID", "Explain just this query, in full.", .text = &request.query_id},
+    {"memo", NULL, "Show the memo after each step, and the candidates that the plan took.",
+     .flag = &request.memo},
+    {"enumerate", "N",
+     "Price up to N ways to plan the whole workload. The status is 1 if one beats the plan.",
+     .whole = &request.dag_limit, .least = 1, .most = 1e6},
+    {"only", "ID", "INPUT is a corpus: explain this workload of it.",
+     .text = &given_settings.only_id},
+    {"format", "text|json", "Default: text.", .choice = &given_settings.format},
+    {0}};
+
 typedef struct {
-    ExplainRequest request;
+
     Corpus *corpus; /* with --only */
     uint32_t query; /* NO_INDEX for all */
 } ExplainJob;
 
 static bool check_usage(const Settings *settings, Error *error) {
-    const ExplainRequest *request = &settings->explain;
+
     if (!settings->inputs.count) return fail(error, "explain needs a workload file or folder");
     if (settings->only_id && settings->inputs.count > 1)
         return fail(error, "with --only, explain takes one corpus");
     if (settings->plan.last_stage != STAGE_SELECT)
         return fail(error, "explain needs a plan, so it cannot stop at %s; --memo shows each stage",
                     stage_name(settings->plan.last_stage));
-    if ((request->query_id != NULL) + request->memo + (request->dag_limit > 0) > 1)
+    if ((request.query_id != NULL) + request.memo + (request.dag_limit > 0) > 1)
         return fail(error, "explain takes only one of --query, --memo and --enumerate");
     return true;
 }
@@ -73,14 +92,13 @@ static bool read_workload(void *context, Settings *settings, Workload *workload,
     TRY(refuse_run_folders(settings, error));
     TRY(settings->only_id ? read_from_corpus(job, settings, workload, error)
                           : plan_read_inputs(NULL, settings, workload, error));
-    return !job->request.query_id ||
-           find_query(workload, job->request.query_id, &job->query, error);
+    return !request.query_id || find_query(workload, request.query_id, &job->query, error);
 }
 
 static bool write_explanation(void *context, Planning *planning, Format format, Text *text) {
     const ExplainJob *job = context;
-    if (job->request.dag_limit) return explain_dags(planning, job->request.dag_limit, format, text);
-    if (job->request.memo)
+    if (request.dag_limit) return explain_dags(planning, (uint32_t)request.dag_limit, format, text);
+    if (request.memo)
         explain_memo(planning, format, text);
     else
         explain_queries(planning, job->query, format, text);
@@ -88,7 +106,7 @@ static bool write_explanation(void *context, Planning *planning, Format format, 
 }
 
 static ExitStatus execute(Settings *settings) {
-    ExplainJob job = {.request = settings->explain, .query = NO_INDEX};
+    ExplainJob job = {.query = NO_INDEX};
     ExitStatus status =
         plan_one_workload(settings, (PlanEnds){read_workload, write_explanation, &job});
     if (job.corpus) corpus_close(job.corpus);
@@ -100,7 +118,7 @@ const Command explain_command = {
     .arguments = "INPUT...",
     .purpose = "Show each query's route, what the alternatives cost, and what was ruled out.",
     .example = "sketchplan explain dashboard.json --query p99",
-    .bit = COMMAND_EXPLAIN,
+    .options = {options, one_workload_options, planning_options, inspection_options},
     .check_usage = check_usage,
     .execute = execute,
 };

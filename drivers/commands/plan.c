@@ -99,12 +99,15 @@ static ExitStatus execute(Settings *settings) {
     return plan_one_workload(settings, (PlanEnds){plan_read_inputs, write_plan, NULL});
 }
 
+static const Option options[] = {
+    {"format", "text|json|dot", "Default: text.", .choice = &given_settings.format}, {0}};
+
 const Command plan_command = {
     .name = "plan",
     .arguments = "INPUT...",
     .purpose = "Plan workload files, .sql files and folders as one workload.",
     .example = "sketchplan plan dashboard.json alerts.json --format json --out plan.json",
-    .bit = COMMAND_PLAN,
+    .options = {options, one_workload_options, planning_options, inspection_options},
     .check_usage = check_usage,
     .execute = execute,
 };
