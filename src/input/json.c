@@ -7,8 +7,6 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-enum { STREAMED_DEPTH = 2 };
-
 typedef struct {
     Value *value, *last_child;
 } OpenValue;
@@ -32,6 +30,10 @@ static bool has_half_a_pair(const char *at, const char *end) {
     for (; (at = memchr(at, '\\', (size_t)(end - at))); at += escape_at(at).length)
         if (escape_at(at).is_half_a_pair) return true;
     return false;
+}
+
+static uint32_t streamed_depth(const Parser *parser) {
+    return parser->options.streams_at_top ? 1 : 2;
 }
 
 static Arena *current_arena(Parser *parser) {
@@ -73,7 +75,7 @@ static Value *begin_value(Parser *parser, ValueKind kind) {
         OpenValue *parent = &parser->open[parser->depth - 1];
         bool is_item = parent->value->kind == VALUE_LIST;
         *value = is_item ? (Value){.key = parent->value->key, .is_item = true} : parser->member;
-        if (!parser->streaming || parser->depth > STREAMED_DEPTH + 1) {
+        if (!parser->streaming || parser->depth > streamed_depth(parser) + 1) {
             *(parent->last_child ? &parent->last_child->next : &parent->value->first) = value;
             parent->last_child = value;
             parent->value->count++;
@@ -87,7 +89,7 @@ static Value *begin_value(Parser *parser, ValueKind kind) {
 /* Returns whether to go on. */
 static bool end_value(Parser *parser, const Value *value) {
     const JsonOptions *options = &parser->options;
-    if (parser->streaming && parser->depth == STREAMED_DEPTH + 1) {
+    if (parser->streaming && parser->depth == streamed_depth(parser) + 1) {
         if (options->take_item) options->take_item(options->state, value);
         arena_reset(&parser->item);
     }
@@ -139,7 +141,7 @@ static int open_value(Parser *parser, ValueKind kind) {
     Value *value = begin_value(parser, kind);
     parser->too_deep = parser->depth == DEEPEST_NESTING;
     if (parser->too_deep) return false;
-    if (parser->depth == STREAMED_DEPTH && kind == VALUE_LIST && value->key)
+    if (parser->depth == streamed_depth(parser) && kind == VALUE_LIST && value->key)
         parser->streaming = names_find(parser->options.streamed_keys, value->key) != SIZE_MAX;
     parser->open[parser->depth++] = (OpenValue){.value = value};
     return true;
@@ -151,7 +153,7 @@ static int on_list(void *parser) { return open_value(parser, VALUE_LIST); }
 static int on_close(void *state) {
     Parser *parser = state;
     find_token(parser);
-    if (--parser->depth == STREAMED_DEPTH) parser->streaming = false;
+    if (--parser->depth == streamed_depth(parser)) parser->streaming = false;
     return end_value(parser, parser->open[parser->depth].value);
 }
 

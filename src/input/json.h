@@ -9,6 +9,7 @@ typedef struct {
     /* Lists with these keys, two levels down, stay empty: each item goes to `take_item`, if there
      * is one, and is dropped. So a file of a million queries never becomes a tree. */
     Names streamed_keys;
+    bool streams_at_top; /* they are one level down instead */
     void (*take_item)(void *state, const Value *item);
     void *state;
     const char *last_key; /* optional: stops at the top-level member with this key */
