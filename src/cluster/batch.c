@@ -144,10 +144,10 @@ void batch_deliver(Batch *batch) {
     double start = clock_seconds();
     Hash hash = shard_hash(batch->stored, batch->range.count);
     Arena arena = {0};
-    const char *path =
-        run_folder_shard_path(&arena, rank->settings->out_path, batch->range.first, hash);
+    const char *path = run_folder_shard_path(&arena, rank->sink ? "" : rank->settings->out_path,
+                                             batch->range.first, hash);
     Error error = {0};
-    if (shard_write(path, batch->stored, batch->range.count, &error))
+    if (rank->sink || shard_write(path, batch->stored, batch->range.count, &error))
         network_send(rank->network, 0, MESSAGE_REPORT,
                      report_join(batch->range, hash, batch->parts));
     else

@@ -67,6 +67,20 @@ Coordinator *coordinator_create(Rank *rank, RunFolder *folder, Range workloads) 
     return coordinator;
 }
 
+static bool pass_on(const Rank *rank, const Report *report, Error *error) {
+    const char *plan = report_section(report, SECTION_PLANS);
+    Arena arena = {0};
+    bool accepted = true;
+    for (size_t i = 0; accepted && i < report->range.count; i++) {
+        size_t length = strcspn(plan, "\n") + 1;
+        const char *id = corpus_id(rank->corpus, report->range.first + i, &arena);
+        accepted = rank->sink->accept(rank->sink->context, id, plan, length, error);
+        plan += length;
+    }
+    arena_free(&arena);
+    return accepted;
+}
+
 /* Returns whether the next report in corpus order was there. */
 static bool merge_next(Coordinator *coordinator) {
     for (uint32_t i = 0; i < coordinator->held.count; i++) {
@@ -82,7 +96,9 @@ static bool merge_next(Coordinator *coordinator) {
             map_intern(&coordinator->matched_targets, map_key(targets[j], 0, 0, 0), 0);
         fwrite(report_section(report, SECTION_MESSAGES), 1, report->lengths[SECTION_MESSAGES],
                stderr);
-        coordinator->failed = !run_folder_add(coordinator->folder, report, &coordinator->error);
+        coordinator->failed =
+            coordinator->folder ? !run_folder_add(coordinator->folder, report, &coordinator->error)
+                                : !pass_on(coordinator->rank, report, &coordinator->error);
         coordinator->merged += report->range.count;
         coordinator->held_bytes -= body.length;
         coordinator->held.items[i] = VECTOR_POP(&coordinator->held);

@@ -1,11 +1,12 @@
 /* What the parts of one rank share during a run. */
 #pragma once
 
-#include "cluster/network.h"
+#include "cluster/run.h"
 #include "cluster/statistics.h"
 #include "input/input.h"
 
 typedef struct {
+    const PlanSink *sink; /* NULL if there is a run folder */
     const Settings *settings;
     Network *network;
     Corpus *corpus;

@@ -32,27 +32,29 @@ static bool check_same_corpus(Rank *rank, Error *error) {
 /* `folder` is NULL except on rank 0. */
 static bool plan_workloads(Rank *rank, RunFolder *folder, Range workloads, double start,
                            RunResult *result, Error *error) {
-    Coordinator *coordinator = folder ? coordinator_create(rank, folder, workloads) : NULL;
+    Coordinator *coordinator =
+        network_rank(rank->network) == 0 ? coordinator_create(rank, folder, workloads) : NULL;
     worker_run(rank, coordinator);
     network_settle(rank->network);
 
     int rank_count = network_rank_count(rank->network);
-    RankStatistics *ranks = ALLOCATE(RankStatistics, folder ? (size_t)rank_count : 0);
+    RankStatistics *ranks = ALLOCATE(RankStatistics, coordinator ? (size_t)rank_count : 0);
     statistics_measure_process(&rank->statistics);
     network_gather(rank->network, &rank->statistics, sizeof rank->statistics, ranks);
     Statistics statistics = {
         .ranks = ranks, .rank_count = rank_count, .wall_seconds = clock_seconds() - start};
-    bool done = !folder || (coordinator_close(coordinator, &statistics.totals, error) &&
-                            run_folder_commit(folder, &statistics, error));
+    bool done = !coordinator || (coordinator_close(coordinator, &statistics.totals, error) &&
+                                 (!folder || run_folder_commit(folder, &statistics, error)));
     free(ranks);
     *result =
         (RunResult){statistics.totals, (int)rank->statistics.threads, clock_seconds() - start};
     return done;
 }
 
-bool run_corpus(Network *network, Settings *settings, RunResult *result, Error *error) {
+static bool run(Network *network, Settings *settings, const PlanSink *sink, RunResult *result,
+                Error *error) {
     double start = clock_seconds();
-    Rank rank = {.settings = settings, .network = network};
+    Rank rank = {.sink = sink, .settings = settings, .network = network};
     Range workloads = {0};
     RunFolder *folder = NULL;
 
@@ -60,7 +62,7 @@ bool run_corpus(Network *network, Settings *settings, RunResult *result, Error *
     statistics_add_time(&rank.statistics, ACTIVITY_READ, start);
     if (going) {
         bool ready = check_same_corpus(&rank, error);
-        if (ready && network_rank(network) == 0) {
+        if (ready && !sink && network_rank(network) == 0) {
             folder = run_folder_open(settings, corpus_named_paths(rank.corpus), error);
             ready = folder != NULL;
         }
@@ -73,4 +75,13 @@ bool run_corpus(Network *network, Settings *settings, RunResult *result, Error *
     if (folder) run_folder_close(folder);
     if (rank.corpus) corpus_close(rank.corpus);
     return going;
+}
+
+bool run_corpus(Network *network, Settings *settings, RunResult *result, Error *error) {
+    return run(network, settings, NULL, result, error);
+}
+
+bool run_corpus_into(Network *network, Settings *settings, PlanSink sink, RunResult *result,
+                     Error *error) {
+    return run(network, settings, &sink, result, error);
 }

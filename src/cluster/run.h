@@ -13,3 +13,14 @@ typedef struct {
 
 /* Collective: it fails on every rank or on none. Only rank 0 gets the totals. */
 bool run_corpus(Network *network, Settings *settings, RunResult *result, Error *error);
+
+/* Gets each line of what would be plans.jsonl: on rank 0, in corpus order, one call at a time. The
+ * line ends with a newline, and not with a NUL. False ends the run. */
+typedef struct {
+    bool (*accept)(void *context, const char *id, const char *plan, size_t length, Error *error);
+    void *context;
+} PlanSink;
+
+/* The same without a run folder: nothing is stored or reused. */
+bool run_corpus_into(Network *network, Settings *settings, PlanSink sink, RunResult *result,
+                     Error *error);

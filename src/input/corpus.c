@@ -160,6 +160,10 @@ Corpus *corpus_open(const char *path, Error *error) {
 
 size_t corpus_count(const Corpus *corpus) { return corpus->items.count; }
 
+const char *corpus_id(const Corpus *corpus, size_t index, Arena *arena) {
+    return arena_string(arena, corpus->items.items[index].id);
+}
+
 const StringVector *corpus_named_paths(const Corpus *corpus) { return &corpus->named_paths; }
 
 size_t corpus_find(const Corpus *corpus, const char *id) {

@@ -50,6 +50,7 @@ typedef struct Corpus Corpus;
 Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error);
 Corpus *corpus_open(const char *path, Error *error); /* with default options */
 size_t corpus_count(const Corpus *corpus);
+const char *corpus_id(const Corpus *corpus, size_t index, Arena *arena);
 void corpus_close(Corpus *corpus);
 
 /* Reads one workload into a zeroed `workload`, with the deployment that a manifest gives it, and
