@@ -1,38 +1,25 @@
 #include "summary/family.h"
 
 #include "base/check.h"
+#include "summary/family_list.h"
 
 #include <math.h>
+#include <string.h>
 
-/* Stored tables hold these positions, so a new family goes at the end. */
-#define FAMILIES(FAMILY)                                                                           \
-    FAMILY(sum_family)                                                                             \
-    FAMILY(count_family)                                                                           \
-    FAMILY(min_family)                                                                             \
-    FAMILY(max_family)                                                                             \
-    FAMILY(variance_family)                                                                        \
-    FAMILY(counter_family)                                                                         \
-    FAMILY(irate_family)                                                                           \
-    FAMILY(kll_family)                                                                             \
-    FAMILY(ddsketch_family)                                                                        \
-    FAMILY(hll_family)                                                                             \
-    FAMILY(kmv_family)                                                                             \
-    FAMILY(count_min_family)                                                                       \
-    FAMILY(count_min_heap_family)                                                                  \
-    FAMILY(count_sketch_family)                                                                    \
-    FAMILY(count_sketch_heap_family)                                                               \
-    FAMILY(univmon_family)                                                                         \
-    FAMILY(hydra_count_min_family)                                                                 \
-    FAMILY(hydra_count_sketch_family)
-
-#define DECLARE(name) extern const Family name;
+#define DECLARE(name) extern const Family name##_family;
 FAMILIES(DECLARE)
 
-#define POINT_TO(name) &(name),
+#define POINT_TO(name) &name##_family,
 static const Family *const families[] = {NULL, FAMILIES(POINT_TO)};
 
 const Family *family_of(uint32_t number) {
     return number < COUNT_OF(families) ? families[number] : NULL;
+}
+
+const Family *family_named(const char *name) {
+    for (size_t number = 1; number < COUNT_OF(families); number++)
+        if (strcmp(families[number]->name, name) == 0) return families[number];
+    return NULL;
 }
 
 uint8_t family_number(const Family *family) {

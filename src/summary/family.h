@@ -1,5 +1,5 @@
 /* One descriptor per family of states. Rules, kernels, costs and writers all read these, so a new
- * family is one descriptor and one line in families.c. */
+ * family is one descriptor and one line in family_list.h. */
 #pragma once
 
 #include "ir/function.h"
@@ -93,6 +93,9 @@ typedef struct {
 /* Families are numbered from 1. NULL past the last. */
 const Family *family_of(uint32_t number);
 uint8_t family_number(const Family *family);
+
+/* NULL if no family has that name in a plan. */
+const Family *family_named(const char *name);
 
 /* NULL if the family cannot answer it. */
 const Answer *family_answer(const Family *family, Function function);

@@ -14,9 +14,6 @@ typedef struct {
     bool nan_is_greatest; /* as in SQL. PromQL's min and max pass over a NaN */
 } StateShape;
 
-/* NULL if no family has that name in a plan. */
-const Family *family_named(const char *name);
-
 /* NULL, or why no state can have this shape: its parameters are out of range, or too large. */
 const char *state_shape_objection(const StateShape *shape);
 
