@@ -73,6 +73,19 @@ void text_add_monthly_cost(Text *text, double dollars_per_second) {
     text_format(text, dollars >= 0.1 ? "$%.2f" : "$%.2g", dollars);
 }
 
+/* A spreadsheet runs a cell that starts like a formula, even a quoted one, unless an apostrophe
+ * comes first. Some split at semicolons and tabs too. */
+void text_add_csv_cell(Text *text, const char *string) {
+    bool formula = *string && strchr("=+-@\t\r\n", string[strspn(string, " ")]);
+    bool quoted = formula || strpbrk(string, "\",;\t\r\n");
+    if (quoted) text_add(text, formula ? "\"'" : "\"");
+    for (const char *at = string; *at; at++) {
+        if (*at == '"') text_add_char(text, '"');
+        text_add_char(text, *at);
+    }
+    if (quoted) text_add_char(text, '"');
+}
+
 void text_add_one_line(Text *text, const char *string) {
     bool started = false, gap = false;
     for (const unsigned char *at = (const unsigned char *)string; *at; at++) {

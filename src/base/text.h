@@ -46,6 +46,9 @@ void text_add_number(Text *text, double number);
 /* Dollars a second, as dollars in a month of 730 hours: $1234.50, $0.0031. */
 void text_add_monthly_cost(Text *text, double dollars_per_second);
 
+/* Quoted where CSV needs it, and never a formula. */
+void text_add_csv_cell(Text *text, const char *string);
+
 /* For a terminal: white space runs become one space, and control characters become '?'. */
 void text_add_one_line(Text *text, const char *string);
 

@@ -2,19 +2,6 @@
 
 #include <inttypes.h>
 
-/* A spreadsheet runs a cell that starts like a formula, even a quoted one, unless an apostrophe
- * comes first. Some split at semicolons and tabs too. */
-static void add_users_text(Text *text, const char *string) {
-    bool formula = *string && strchr("=+-@\t\r\n", string[strspn(string, " ")]);
-    bool quoted = formula || strpbrk(string, "\",;\t\r\n");
-    if (quoted) text_add(text, formula ? "\"'" : "\"");
-    for (const char *at = string; *at; at++) {
-        if (*at == '"') text_add_char(text, '"');
-        text_add_char(text, *at);
-    }
-    if (quoted) text_add_char(text, '"');
-}
-
 void summary_csv_add_header(Text *text) {
     text_add(text, "id,status,queries,planned_queries,cost_per_second,baseline_cost_per_second,"
                    "lower_bound");
@@ -26,7 +13,7 @@ void summary_csv_add_header(Text *text) {
 
 void summary_csv_add_row(const char *id, const Outcome *outcome, Text *text) {
     const PlanningSummary *summary = &outcome->summary;
-    add_users_text(text, id);
+    text_add_csv_cell(text, id);
     text_format(text, ",%s,%" PRIu64 ",%" PRIu64, workload_status_name(outcome->status),
                 summary->queries, summary->planned_queries);
     if (outcome->status == WORKLOAD_OPTIMAL || outcome->status == WORKLOAD_FEASIBLE)
