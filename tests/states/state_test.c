@@ -183,7 +183,7 @@ TEST(every_family_gives_every_answer_and_so_does_a_copy) {
         EXPECT(state_rows(copy) == 3000 && state_bytes(copy) > 0);
         for (size_t i = 0; i < family->answer_count; i++) {
             StateQuestion question = {
-                family->answers[i].function, 0.5, 0, 3000, row.item, row.group};
+                family->answers[i].function, 0.5, 0, 3000, row.item, row.group, 3000};
             double own = 0, copied = 1;
             RankedItems top[2] = {0};
             if (question.function == FUNCTION_TOPK) {

@@ -24,12 +24,13 @@ static void merge_sum(State *into, const State *other) {
 }
 
 static bool read_sum(State *state, const StateQuestion *question, double *result) {
-    (void)question;
     *result = ((Sum *)state)->sum + ((Sum *)state)->lost;
+    if (question->function == FUNCTION_AVG) *result /= (double)state->rows;
     return true;
 }
 
 const StateKind sum_states = {sizeof(Sum), update_sum, merge_sum, .read = read_sum};
+const StateKind mean_states = {sizeof(Sum), update_sum, merge_sum, .read = read_sum};
 
 /* Every state counts its rows. */
 static void update_count(State *state, const StateRow *row) { (void)state, (void)row; }
@@ -108,107 +109,45 @@ const StateKind variance_states = {sizeof(Variance), update_variance, merge_vari
                                    .read = read_variance};
 
 typedef struct {
-    int64_t time_ms;
-    double value;
-} Sample;
-
-static double seconds_between(int64_t from_ms, int64_t to_ms) {
-    return (double)(to_ms - from_ms) / 1000;
-}
-
-typedef struct {
-    Sample first, last;
-    double taken_by_resets;
-} Stretch;
-
-typedef struct {
     State state;
-    Stretch stretch;
-} Counter;
+    NumberVector values; /* but for NaNs */
+    bool in_order;
+} Sorted;
 
-static Stretch joined(Stretch earlier, Stretch later) {
-    double reset = later.first.value < earlier.last.value ? earlier.last.value : 0;
-    return (Stretch){earlier.first, later.last,
-                     earlier.taken_by_resets + reset + later.taken_by_resets};
+static void update_sorted(State *state, const StateRow *row) {
+    Sorted *sorted = (Sorted *)state;
+    if (!isnan(row->value)) VECTOR_PUSH(&sorted->values, row->value);
+    sorted->in_order = false;
 }
 
-static void add_stretch(State *state, Stretch added) {
-    Stretch *own = &((Counter *)state)->stretch;
-    if (!state->rows)
-        *own = added;
-    else
-        *own = added.last.time_ms < own->first.time_ms ? joined(added, *own) : joined(*own, added);
+static void merge_sorted(State *into, const State *other) {
+    const NumberVector *values = &((const Sorted *)other)->values;
+    for (uint32_t i = 0; i < values->count; i++)
+        update_sorted(into, &(StateRow){.value = values->items[i]});
 }
 
-static void update_counter(State *state, const StateRow *row) {
-    Sample sample = {row->time_ms, row->value};
-    add_stretch(state, (Stretch){sample, sample, 0});
+static double sorted_value_at(const State *state, uint64_t rank) {
+    return ((const Sorted *)state)->values.items[rank];
 }
 
-static void merge_counter(State *into, const State *other) {
-    add_stretch(into, ((const Counter *)other)->stretch);
-}
-
-/* A series is taken to reach an end of the range if it comes about one sample close. Otherwise it
- * is taken to go on for half a sample. */
-static double extension(double gap, double spacing) {
-    return gap >= 1.1 * spacing ? spacing / 2 : gap;
-}
-
-static bool read_counter(State *state, const StateQuestion *question, double *result) {
-    Stretch seen = ((Counter *)state)->stretch;
-    double sampled = seconds_between(seen.first.time_ms, seen.last.time_ms);
-    if (sampled <= 0) return false;
-    double rise = seen.last.value - seen.first.value + seen.taken_by_resets;
-    double spacing = sampled / (double)(state->rows - 1);
-    double before =
-        extension(seconds_between(question->range_start_ms, seen.first.time_ms), spacing);
-    double after = extension(seconds_between(seen.last.time_ms, question->range_end_ms), spacing);
-    /* A counter was never below zero. */
-    if (rise > 0 && seen.first.value >= 0)
-        before = fmin(before, sampled * (seen.first.value / rise));
-    double factor = (sampled + before + after) / sampled;
-    if (question->function == FUNCTION_RATE)
-        factor /= seconds_between(question->range_start_ms, question->range_end_ms);
-    *result = rise * factor;
+static bool read_sorted(State *state, const StateQuestion *question, double *result) {
+    Sorted *sorted = (Sorted *)state;
+    if (!sorted->in_order) VECTOR_SORT(&sorted->values, compare_values);
+    sorted->in_order = true;
+    *result = interpolated_quantile(state, state->rows - sorted->values.count, question->parameter,
+                                    sorted_value_at);
     return true;
 }
 
-const StateKind counter_states = {sizeof(Counter), update_counter, merge_counter,
-                                  .read = read_counter};
+static void release_sorted(State *state) { VECTOR_FREE(&((Sorted *)state)->values); }
 
-typedef struct {
-    State state;
-    Sample previous, last;
-} LastTwo;
-
-static void offer_sample(LastTwo *kept, uint64_t rows, Sample sample) {
-    if (!rows || sample.time_ms >= kept->last.time_ms) {
-        kept->previous = kept->last;
-        kept->last = sample;
-    } else if (rows == 1 || sample.time_ms > kept->previous.time_ms) {
-        kept->previous = sample;
-    }
+static size_t sorted_bytes(const State *state) {
+    return ((const Sorted *)state)->values.capacity * sizeof(double);
 }
 
-static void update_last_two(State *state, const StateRow *row) {
-    offer_sample((LastTwo *)state, state->rows, (Sample){row->time_ms, row->value});
-}
-
-static void merge_last_two(State *into, const State *other) {
-    const LastTwo *part = (const LastTwo *)other;
-    offer_sample((LastTwo *)into, into->rows, part->last);
-    if (other->rows > 1) offer_sample((LastTwo *)into, into->rows + 1, part->previous);
-}
-
-static bool read_last_two(State *state, const StateQuestion *question, double *result) {
-    (void)question;
-    Sample previous = ((LastTwo *)state)->previous, last = ((LastTwo *)state)->last;
-    if (state->rows < 2 || previous.time_ms == last.time_ms) return false;
-    double rise = last.value < previous.value ? last.value : last.value - previous.value;
-    *result = rise / seconds_between(previous.time_ms, last.time_ms);
-    return true;
-}
-
-const StateKind irate_states = {sizeof(LastTwo), update_last_two, merge_last_two,
-                                .read = read_last_two};
+const StateKind sorted_states = {sizeof(Sorted),
+                                 update_sorted,
+                                 merge_sorted,
+                                 .read = read_sorted,
+                                 .release = release_sorted,
+                                 .further_bytes = sorted_bytes};

@@ -21,7 +21,7 @@ bool state_shapes_equal(const StateShape *a, const StateShape *b);
 
 /* Each family reads the fields that it needs. Leave out NULLs and stale markers. */
 typedef struct {
-    int64_t time_ms; /* Counter and IRate, which take a series' rows in time order */
+    int64_t time_ms; /* states of one series, which take its rows in time order */
     double value;    /* other exact states, and quantile sketches */
     double weight;   /* Cms, CountSketch, their heaps and Hydra: the value, or 1 to count rows */
     uint64_t item;   /* what is told apart: a ranked key, or a value for distinct, L2 and entropy */
@@ -41,7 +41,7 @@ const StateShape *state_shape(const State *state);
 
 void state_update(State *state, const StateRow *row);
 
-/* Counter and IRate states must cover times that do not interleave; either may be the earlier. */
+/* States of one series must cover times that do not interleave; either may be the earlier. */
 void state_merge(State *into, const State *other);
 
 /* The rows put in, through merges too. An aggregate of none has no result in PromQL. */
@@ -52,10 +52,11 @@ size_t state_bytes(const State *state);
 
 typedef struct {
     Function function; /* one that the family answers. An average is a Sum's over a Count's */
-    double parameter;  /* a quantile's q */
-    int64_t range_start_ms, range_end_ms; /* for rate and increase, with any offset taken off */
+    double parameter;  /* a quantile's q, or the seconds that predict_linear looks ahead */
+    int64_t range_start_ms, range_end_ms; /* for rate, increase and delta, less any offset */
     uint64_t item;                        /* for a frequency */
     uint64_t group;                       /* for Hydra */
+    int64_t evaluation_ms; /* what predict_linear looks ahead from, whatever the offset */
 } StateQuestion;
 
 /* False if there is no result: no rows (of that group), or one where two are needed. A readout may
