@@ -10,7 +10,7 @@
 #define FACTS_STREAM(file) (UINT64_C(1) << 62 | (file))
 #define SIZES_STREAM (UINT64_C(1) << 63)
 
-enum { RULES_PER_GROUP = 25, LOGGED_EVALUATIONS = 100 };
+enum { RULES_PER_GROUP = 25, LOGGED_EVALUATIONS = 100, SERIES_PER_QUERY = 10 };
 
 typedef struct {
     const Recipe *recipe;
@@ -190,4 +190,13 @@ void form_write_facts(const Recipe *recipe, Text *text) {
 void form_write_accuracy(Text *text) {
     text_add(text, "{\"targets\": [{\"name\": \"approximate*\", \"max_error\": 0.02, "
                    "\"accuracy_metric\": \"relative\"}]}\n");
+}
+
+void form_write_scrape(const Recipe *recipe, Text *text) {
+    Drawing drawing = drawing_start(recipe, 0, FACTS_STREAM(0), text);
+    for (uint64_t series = 0; series < SERIES_PER_QUERY * recipe->queries; series++) {
+        drawing.source = home_source(recipe, series / SERIES_PER_QUERY);
+        draw(&drawing, "$m");
+        text_format(text, "{job=\"j%" PRIu64 "\",pod=\"p%" PRIu64 "\"} 1\n", series % 10, series);
+    }
 }
