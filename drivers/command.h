@@ -6,6 +6,7 @@
 typedef enum {
     STATUS_DONE = 0,
     STATUS_INCOMPLETE = 1,   /* some query or workload has no plan; the rest is written */
+    STATUS_CHANGED = 1,      /* of snapshot and diff, which use it for nothing else */
     STATUS_NOTHING_DONE = 2, /* bad usage, an unreadable input or an unwritable output */
     STATUS_INTERRUPTED = 75  /* the same command resumes */
 } ExitStatus;

@@ -19,6 +19,8 @@ typedef struct {
     int count;
 } Options;
 
+static Options given_options;
+
 static Options options_of(const Command *command) {
     Options options = {0};
     for (size_t list = 0; list < COUNT_OF(command->options); list++) {
@@ -137,12 +139,20 @@ bool options_parse(const Command *command, int count, char **arguments, bool *wa
         const Option *option = options.items[code - FIRST_CODE];
         if (given[code - FIRST_CODE] && !option->repeatable && !option->texts)
             return fail(error, "--%s is given twice", option->name);
+        if (!given[code - FIRST_CODE]) given_options.items[given_options.count++] = option;
         given[code - FIRST_CODE] = true;
         TRY(apply(option, optarg, error));
     }
     for (int i = optind; i < count; i++) VECTOR_PUSH(&given_settings.inputs, arguments[i]);
     return check_combination(&options, given, error) &&
            command->check_usage(&given_settings, error);
+}
+
+const Option *options_first_given(const Option *list) {
+    for (; list->name; list++)
+        for (int i = 0; i < given_options.count; i++)
+            if (given_options.items[i] == list) return list;
+    return NULL;
 }
 
 /* Goes on from `column`, and indents further lines. */

@@ -43,4 +43,7 @@ typedef struct Command Command;
 bool options_parse(const Command *command, int count, char **arguments, bool *wants_help,
                    Error *error);
 
+/* The first of the list that the command line has, or NULL. */
+const Option *options_first_given(const Option *list);
+
 void options_write_help(const Command *command, Text *text);
