@@ -33,6 +33,10 @@ typedef struct {
 ExitStatus plan_one_workload(Settings *settings, PlanEnds ends);
 bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error);
 
+/* The same for the inputs, or for one workload of a corpus (--only) or of a run folder, under that
+ * run's options. `ends.read` may be NULL, and gets the workload once it is read. */
+ExitStatus plan_chosen_workload(Settings *settings, PlanEnds ends);
+
 /* Prints the error, and returns STATUS_NOTHING_DONE. */
 ExitStatus command_fail(const Error *error);
 

@@ -141,6 +141,7 @@ bool options_parse(const Command *command, int count, char **arguments, bool *wa
             return fail(error, "--%s is given twice", option->name);
         if (!given[code - FIRST_CODE]) given_options.items[given_options.count++] = option;
         given[code - FIRST_CODE] = true;
+        if (option->acts_on_reading) given_settings.input.given_option = option->name;
         TRY(apply(option, optarg, error));
     }
     for (int i = optind; i < count; i++) VECTOR_PUSH(&given_settings.inputs, arguments[i]);

@@ -22,6 +22,7 @@ typedef struct {
     bool above_least;
     void (*list_names)(Text *text); /* the values that the planner lists, after the help */
     bool repeatable;                /* `texts` always is */
+    bool acts_on_reading;           /* so it cannot change the workloads of a run folder */
     bool needs_selection;           /* it means nothing if --run-until stops early */
 } Option;
 

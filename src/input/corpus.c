@@ -188,6 +188,7 @@ bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *i
 
 void corpus_close(Corpus *corpus) {
     if (!corpus) return;
+    if (corpus->state) corpus->free_state(corpus->state);
     source_close(&corpus->file);
     VECTOR_FREE(&corpus->items);
     reader_free(&corpus->schema);

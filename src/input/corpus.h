@@ -35,6 +35,8 @@ typedef struct {
 struct Corpus {
     Arena arena;
     const char *path;
+    void *state; /* of a form that is defined outside this folder */
+    void (*free_state)(void *state);
     InputOptions options;
     SourceFile file;
     const Value *root;

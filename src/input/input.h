@@ -14,6 +14,7 @@ typedef struct {
     StringVector facts_paths;  /* --facts */
     const char *accuracy_path; /* NULL if not given */
     bool is_one_of_many;       /* set by a corpus: what this workload does not use, another may */
+    const char *given_option;  /* the name of one that the command line has; else NULL */
 } InputOptions;
 
 /* For queries whose file gives them no schedule. */

@@ -4,6 +4,7 @@
 #include "frontend/promql/promql.h"
 #include "frontend/sql/sql.h"
 #include "input/input.h"
+#include "ir/tree_code.h"
 #include "pipeline/recorded.h"
 
 void give_up_on(Workload *workload, Query *query, QueryStatus status, Position place,
@@ -45,20 +46,48 @@ static void refuse_at(Workload *workload, Query *query, size_t offset, const cha
     text_free(&cause);
 }
 
-static Node *lower(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
-    ir->has_variables = query->has_variables;
+/* `refusing` is told why a query cannot be read; it may be NULL. */
+static Node *parse(Ir *ir, const Catalog *catalog, Query *query, Arena *scratch,
+                   Workload *refusing) {
     if (query->language == LANGUAGE_PROMQL) {
         PromqlError error;
         PromqlRequest request = {query->schedule.step_ms, query->schedule.span_ms,
                                  query->subquery_step_ms};
         Node *tree = promql_lower(ir, scratch, query->text, request, &error);
-        if (!tree) refuse_at(workload, query, error.offset, error.message);
+        if (!tree && refusing) refuse_at(refusing, query, error.offset, error.message);
         return tree;
     }
     SqlError error;
-    Node *tree = sql_lower(ir, scratch, query, &workload->catalog, &error);
-    if (!tree) refuse_at(workload, query, error.offset, error.message);
+    Node *tree = sql_lower(ir, scratch, query, catalog, &error);
+    if (!tree && refusing) refuse_at(refusing, query, error.offset, error.message);
     return tree;
+}
+
+static Node *lower(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
+    ir->has_variables = query->has_variables;
+    Node *tree = query->tree ? tree_decode(ir, scratch, query->text, query->tree) : NULL;
+    return tree ? tree : parse(ir, &workload->catalog, query, scratch, workload);
+}
+
+void encode_trees(Workload *workload) {
+    Ir ir;
+    ir_init(&ir);
+    Arena scratch = {0};
+    Text code = {0};
+    for (uint32_t i = 0; i < workload->queries.count; i++, arena_reset(&scratch)) {
+        Query *query = &workload->queries.items[i];
+        if (query->status != QUERY_PLANNED ||
+            (query->tree && tree_code_is_sealed(query->text, query->tree)))
+            continue;
+        ir.has_variables = query->has_variables;
+        Node *tree = parse(&ir, &workload->catalog, query, &scratch, NULL);
+        query->tree = tree && tree_encode(&ir, tree, query->text, &code)
+                          ? arena_string(&workload->arena, code.bytes)
+                          : NULL;
+    }
+    text_free(&code);
+    arena_free(&scratch);
+    ir_free(&ir);
 }
 
 static GroupId add_tree(Memo *memo, Workload *workload, Query *query, Node *tree) {

@@ -78,6 +78,17 @@ void hdf5_list(Hdf5Reader *reader, const char *group, Arena *arena, StringVector
     hdf5_require(reader, result >= 0, group);
 }
 
+const char *hdf5_read_link(Hdf5Reader *reader, const char *name, Arena *arena) {
+    H5L_info_t link;
+    if (H5Lget_info(reader->file, name, &link, H5P_DEFAULT) < 0 || link.type != H5L_TYPE_EXTERNAL)
+        return NULL;
+    char *value = arena_allocate(arena, link.u.val_size + 1, 1);
+    const char *file = NULL;
+    if (H5Lget_val(reader->file, name, value, link.u.val_size, H5P_DEFAULT) >= 0)
+        H5Lunpack_elink_val(value, link.u.val_size, NULL, &file, NULL);
+    return file;
+}
+
 /* False for a type that hdf5_writer.c does not write. */
 static bool find_type(hid_t type, hsize_t width, ColumnType *found) {
     const hid_t types[] = {[COLUMN_U8] = H5T_NATIVE_UINT8,
@@ -91,8 +102,8 @@ static bool find_type(hid_t type, hsize_t width, ColumnType *found) {
     return width == 1 && H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
 }
 
-static bool read_rows(hid_t dataset, hid_t type, hid_t space, size_t first, Arena *arena,
-                      ColumnView *view) {
+static bool read_rows(const Hdf5Reader *reader, hid_t dataset, hid_t type, hid_t space,
+                      size_t first, Arena *arena, ColumnView *view) {
     hsize_t size[2] = {0, 1};
     int dimensions = H5Sget_simple_extent_ndims(space);
     TRY((dimensions == 1 || dimensions == 2) && H5Sget_simple_extent_dims(space, size, NULL) >= 0);
@@ -100,6 +111,9 @@ static bool read_rows(hid_t dataset, hid_t type, hid_t space, size_t first, Aren
     if (view->count == HDF5_ALL_ROWS) view->count = size[0] - first;
     view->stride = H5Tget_size(type) * size[1];
     TRY(view->stride && view->count <= size[0] - first);
+    /* A dataset may claim any size, and memory is only spent on what the file could hold. */
+    hsize_t file_size = 0;
+    TRY(H5Fget_filesize(reader->file, &file_size) >= 0 && view->count <= file_size / view->stride);
     void *values = arena_allocate(arena, view->count, view->stride);
     view->first = values;
     if (!view->count) return true;
@@ -117,7 +131,7 @@ ColumnView hdf5_read(Hdf5Reader *reader, const char *dataset, size_t first, size
     ColumnView view = {.count = count};
     hid_t opened = H5Dopen2(reader->file, dataset, H5P_DEFAULT);
     hid_t type = H5Dget_type(opened), space = H5Dget_space(opened);
-    hdf5_require(reader, read_rows(opened, type, space, first, arena, &view), dataset);
+    hdf5_require(reader, read_rows(reader, opened, type, space, first, arena, &view), dataset);
     H5Sclose(space);
     H5Tclose(type);
     H5Dclose(opened);

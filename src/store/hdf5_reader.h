@@ -31,6 +31,9 @@ bool hdf5_require(Hdf5Reader *reader, bool sound, const char *what);
 /* Adds the names in a group, in the order of strcmp. */
 void hdf5_list(Hdf5Reader *reader, const char *group, Arena *arena, StringVector *names);
 
+/* The file that an external link names; NULL if it is none. */
+const char *hdf5_read_link(Hdf5Reader *reader, const char *name, Arena *arena);
+
 #define HDF5_ALL_ROWS SIZE_MAX
 
 /* Some rows of a dataset, densely and without names. Padded strings are COLUMN_U8, and the stride

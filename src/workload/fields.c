@@ -15,7 +15,7 @@ typedef union {
 #define OPTIONAL_STRING .kind = FIELD_OPTIONAL_STRING
 #define LIST(table, count)                                                                         \
     .kind = FIELD_LIST, .items = RECORD_##table, .count_offset = offsetof(Row, count)
-#define VIEW .kind = FIELD_VIEW, .items = RECORD_views
+#define ROW(table) .kind = FIELD_ROW, .items = RECORD_##table
 #define WHOLE_TABLE(table, vector)                                                                 \
     .kind = FIELD_WHOLE_TABLE, .items = RECORD_##table,                                            \
     .count_offset = offsetof(Row, vector.count), .capacity_offset = offsetof(Row, vector.capacity)
@@ -50,7 +50,7 @@ ColumnView field_column(const Record *record, const Field *field) {
         [FIELD_STRING] = COLUMN_I64,
         [FIELD_OPTIONAL_STRING] = COLUMN_I64,
         [FIELD_LIST] = COLUMN_U32,
-        [FIELD_VIEW] = COLUMN_U32,
+        [FIELD_ROW] = COLUMN_U32,
     };
     const char *members = field->path + strlen(record->table);
     ColumnType type = types[field->kind];

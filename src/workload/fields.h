@@ -44,7 +44,7 @@
     FIELD(in.has_variables, FLAG)                                                                  \
     FIELD(in.recorded_as, OPTIONAL_STRING)                                                         \
     FIELD(in.language, ENUM(LANGUAGE_CLICKHOUSE))                                                  \
-    FIELD(in.views, VIEW)                                                                          \
+    FIELD(in.views, ROW(views))                                                                    \
     POSITION_FIELDS(FIELD, in.origin)                                                              \
     FIELD(in.spelling, OPTIONAL_STRING)                                                            \
     SCHEDULE_FIELDS(FIELD, in.schedule)                                                            \
@@ -52,12 +52,13 @@
     STATED_NUMBER_FIELDS(FIELD, in.max_latency_ms)                                                 \
     FIELD(in.subquery_step_ms, TIME)                                                               \
     FIELD(in.status, ENUM(QUERY_SKIPPED))                                                          \
-    FIELD(in.reason, OPTIONAL_STRING)
+    FIELD(in.reason, OPTIONAL_STRING)                                                              \
+    FIELD(in.tree, OPTIONAL_STRING)
 
 #define VIEW_FIELDS(FIELD, in)                                                                     \
     FIELD(in.name, STRING)                                                                         \
     FIELD(in.statement, OPTIONAL_STRING)                                                           \
-    FIELD(in.older, VIEW)                                                                          \
+    FIELD(in.older, ROW(views))                                                                    \
     FIELD(in.is_in_order, FLAG)
 
 #define COLUMN_FACTS_FIELDS(FIELD, in)                                                             \
@@ -152,6 +153,19 @@
     STATED_NUMBER_FIELDS(FIELD, in.disk_byte_second_price)                                         \
     STATED_NUMBER_FIELDS(FIELD, in.horizon_seconds)
 
+#define RUN_OPTIONS_FIELDS(FIELD, in)                                                              \
+    FIELD(in.read_failure, OPTIONAL_STRING)                                                        \
+    FIELD(in.input_ignores_guarantees, FLAG)                                                       \
+    DEPLOYMENT_FIELDS(FIELD, in.deployment)                                                        \
+    FIELD(in.last_stage, COUNT)                                                                    \
+    FIELD(in.unit_costs, FLAG)                                                                     \
+    FIELD(in.original_rules, FLAG)                                                                 \
+    FIELD(in.ignore_guarantees, FLAG)                                                              \
+    FIELD(in.disabled_rules, COUNT)                                                                \
+    FIELD(in.disabled_reductions, COUNT)                                                           \
+    FIELD(in.gap, NUMBER)                                                                          \
+    FIELD(in.time_limit_seconds, NUMBER)
+
 #define WORKLOAD_FIELDS(FIELD, in)                                                                 \
     FIELD(in.arena, NOT_STORED)                                                                    \
     FIELD(in.id, OPTIONAL_STRING)                                                                  \
@@ -164,7 +178,8 @@
     VECTOR_FIELDS(FIELD, in.matched_targets, matched_targets)                                      \
     FIELD(in.file_count, COUNT)                                                                    \
     FIELD(in.files_without_queries, COUNT)                                                         \
-    VECTOR_FIELDS(FIELD, in.unread, unread)
+    VECTOR_FIELDS(FIELD, in.unread, unread)                                                        \
+    FIELD(in.stored_with, ROW(options))
 
 /* A vector is the whole of its table. */
 #define VECTOR_FIELDS(FIELD, in, table) FIELD(in, WHOLE_TABLE(table, in))
@@ -191,6 +206,7 @@
     TABLE(warnings, const char *, STRING_FIELDS)                                                   \
     TABLE(matched_targets, uint32_t, INDEX_FIELDS)                                                 \
     TABLE(unread, const char *, STRING_FIELDS)                                                     \
+    TABLE(options, RunOptions, RUN_OPTIONS_FIELDS)                                                 \
     TABLE(workload, Workload, WORKLOAD_FIELDS)
 
 #define RECORD_NUMBER(name, Type, FIELDS) RECORD_##name,
@@ -205,7 +221,7 @@ typedef enum {
     FIELD_STRING,          /* stored as its offset in the text */
     FIELD_OPTIONAL_STRING, /* or -1 */
     FIELD_LIST,            /* its first row in the table `items`, or NO_INDEX for NULL */
-    FIELD_VIEW,            /* a row of `views`, or NO_INDEX */
+    FIELD_ROW,             /* a row of `items`, or NO_INDEX */
     /* These have no column. */
     FIELD_WHOLE_TABLE,
     FIELD_NOT_STORED,

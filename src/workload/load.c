@@ -28,7 +28,7 @@ static bool load_string(const Loader *loader, const Field *field, int64_t offset
 /* `limit` is the number of rows that it may refer to. */
 static bool load_list(const Loader *loader, const Field *field, uint32_t first, uint32_t count,
                       uint32_t limit, char *row) {
-    if (first == NO_INDEX) return field->kind == FIELD_VIEW || count == 0;
+    if (first == NO_INDEX) return field->kind == FIELD_ROW || count == 0;
     if (first > limit || count > limit - first) return false;
     set_pointer(row + field->offset,
                 loader->tables[field->items].rows + first * workload_records[field->items].size);
@@ -65,9 +65,9 @@ static size_t load_values(const Loader *loader, RecordId id, const Field *field,
                                      *(uint32_t *)(row + field->count_offset), items, row))
             at++, row += size;
         break;
-    case FIELD_VIEW: /* one that refers only upwards lies on no cycle */
+    case FIELD_ROW: /* a view that refers only upwards lies on no cycle */
         while (at < end && load_list(loader, field, indexes[at], 1,
-                                     id == RECORD_views ? (uint32_t)at : items, row))
+                                     id == field->items ? (uint32_t)at : items, row))
             at++, row += size;
         break;
     default:

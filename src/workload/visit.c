@@ -56,7 +56,7 @@ static uint32_t add_list(Writer *writer, RecordId table, const void *items, uint
 }
 
 /* Oldest first, so that a view refers only to rows above it, and no long list recurses. */
-static uint32_t add_view(Writer *writer, const View *newest) {
+static void add_views(Writer *writer, const View *newest) {
     VECTOR(const View *) waiting = {0};
     for (const View *view = newest;
          view && map_find(&writer->row_by_address, address_key(RECORD_views, view, 1)) == NO_INDEX;
@@ -64,7 +64,6 @@ static uint32_t add_view(Writer *writer, const View *newest) {
         VECTOR_PUSH(&waiting, view);
     while (waiting.count) add_list(writer, RECORD_views, VECTOR_POP(&waiting), 1);
     VECTOR_FREE(&waiting);
-    return add_list(writer, RECORD_views, newest, 1);
 }
 
 static void add_value(Writer *writer, const Field *field, const char *row, Column *column,
@@ -84,7 +83,10 @@ static void add_value(Writer *writer, const Field *field, const char *row, Colum
     case FIELD_LIST:
         indexes[at] = add_list(writer, field->items, pointer_at(member), count_of(row, field));
         break;
-    case FIELD_VIEW: indexes[at] = add_view(writer, pointer_at(member)); break;
+    case FIELD_ROW:
+        if (field->items == RECORD_views) add_views(writer, pointer_at(member));
+        indexes[at] = add_list(writer, field->items, pointer_at(member), 1);
+        break;
     case FIELD_WHOLE_TABLE:
         add_rows(writer, field->items, pointer_at(member), count_of(row, field));
         break;

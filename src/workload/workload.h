@@ -7,6 +7,7 @@
 #include "workload/catalog.h"
 #include "workload/deployment.h"
 #include "workload/facts.h"
+#include "workload/run_options.h"
 #include "workload/schedule.h"
 
 typedef enum { QUERY_PLANNED, QUERY_UNREADABLE, QUERY_INFEASIBLE, QUERY_SKIPPED } QueryStatus;
@@ -33,6 +34,7 @@ typedef struct {
     int64_t subquery_step_ms;    /* for PromQL subqueries that name none; 0 if unknown */
     QueryStatus status;          /* QUERY_PLANNED until some stage gives up on it */
     const char *reason;          /* why it did */
+    const char *tree;            /* the text, parsed: see ir/tree_code.h; else NULL */
 } Query;
 
 /* Zeroed, it is empty. The arena owns every string and list. */
@@ -46,7 +48,8 @@ typedef struct {
     StringVector warnings;       /* for standard error */
     IndexVector matched_targets; /* the entries of --accuracy that some query matches */
     uint32_t file_count, files_without_queries;
-    StringVector unread; /* why each file that was left out could not be read */
+    StringVector unread;           /* why each file that was left out could not be read */
+    const RunOptions *stored_with; /* NULL unless it comes from a run folder */
 } Workload;
 
 const char *query_status_name(QueryStatus status);

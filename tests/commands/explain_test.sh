@@ -87,11 +87,4 @@ test_bad_usage_is_refused() {
     cmp input.json "$checkout"
 }
 
-test_a_run_folder_is_refused() {
-    corpus 1 >corpus.jsonl
-    expect 0 sketchplan run corpus.jsonl --out out
-    refused "out is a run folder" explain out
-    refused "out is a run folder" explain out --only w0
-}
-
 run_tests

@@ -1,0 +1,23 @@
+/* Shards of format 1 hold no queries or facts. Those are still in the corpus, perhaps, which
+ * stats.json names along with the run's options. */
+#pragma once
+
+#include "input/input.h"
+#include "pipeline/pipeline.h"
+
+/* Zeroed, it has read nothing yet. */
+typedef struct {
+    Corpus *corpus;
+    InputOptions input;
+    PlanOptions options;
+    Deployment deployment;
+    Arena arena;
+} FirstFormat;
+
+/* Reads a workload from the corpus as it is today, and applies the run's deployment. */
+bool first_format_read(FirstFormat *run, const char *folder, const char *id, Workload *workload,
+                       PlanOptions *options, Error *error);
+void first_format_close(FirstFormat *run);
+
+/* Says what to do instead of solving the folder again, and returns false. */
+bool first_format_refuse(const char *folder, Error *error);

@@ -1,0 +1,226 @@
+#include "store/stored_run.h"
+
+#include "input/corpus.h"
+#include "input/json.h"
+#include "input/path.h"
+#include "pipeline/stored.h"
+#include "store/first_format.h"
+#include "store/shelf.h"
+
+#include <unistd.h>
+
+struct StoredRun {
+    const char *folder;
+    Shelf *shelf;
+    FirstFormat first_format;
+    SourceFile plans;
+    VECTOR(Source) plan_lines;
+    Arena arena;
+};
+
+bool is_run_folder(const char *path) {
+    Arena arena = {0};
+    bool is_one = access(path_inside(path, "run.h5", &arena), F_OK) == 0;
+    arena_free(&arena);
+    return is_one;
+}
+
+static bool holds_its_workload(const Shelf *shelf, size_t index) {
+    return shelf_workload(shelf, index)->format_version > 1;
+}
+
+/* Fails as the run did, if that could not read the workload. */
+static bool load(Shelf *shelf, size_t index, Workload *workload, Error *error) {
+    const ShelvedWorkload *shelved = shelf_workload(shelf, index);
+    Arena arena = {0};
+    Columns columns;
+    Error damage;
+    bool loaded = shelf_read(shelf, index, &arena, &columns, error) &&
+                  (stored_workload_load(&columns, workload, &damage) ||
+                   fail(error, "%s is damaged: in the workload \"%s\", %s", shelved->shard_path,
+                        shelved->id, damage.message));
+    arena_free(&arena);
+    if (!loaded) workload_free(workload);
+    workload->id = arena_string(&workload->arena, shelved->id);
+    TRY(loaded);
+    const char *failure = workload->stored_with->read_failure;
+    return !failure || fail(error, "%s", failure);
+}
+
+/* ---- As a corpus ---- */
+
+static bool read_item(CorpusReading *reading, Error *error) {
+    const Corpus *corpus = reading->corpus;
+    Workload *workload = reading->workload;
+    workload_free(workload);
+    bool loaded = load(corpus->state, corpus_find(corpus, reading->item->id), workload, error);
+    /* The --accuracy file that these refer to is not at hand. */
+    workload->matched_targets.count = 0;
+    TRY(loaded);
+    reading->deployment.ignore_guarantees = workload->stored_with->input_ignores_guarantees;
+    return true;
+}
+
+static void close_shelf(void *shelf) { shelf_close(shelf); }
+
+static bool add_items(Corpus *corpus, Error *error) {
+    if (corpus->options.given_option)
+        return fail(error,
+                    "--%s acts while queries are read, and the run folder %s holds them as they "
+                    "were read; to change that, run the corpus again",
+                    corpus->options.given_option, corpus->path);
+    corpus->state = shelf_open(corpus->path, error);
+    TRY(corpus->state);
+    corpus->read = read_item;
+    corpus->free_state = close_shelf;
+    for (size_t i = 0; i < shelf_count(corpus->state); i++) {
+        if (!holds_its_workload(corpus->state, i)) return first_format_refuse(corpus->path, error);
+        const ShelvedWorkload *shelved = shelf_workload(corpus->state, i);
+        CorpusItem item = {.id = shelved->id, .position.file = shelved->shard_path};
+        TRY(corpus_add_item(corpus, item, error));
+    }
+    return true;
+}
+
+Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Error *error) {
+    if (!is_run_folder(path)) return corpus_open_with(path, options, error);
+    Corpus *corpus = ALLOCATE(Corpus, 1);
+    corpus->path = arena_string(&corpus->arena, path);
+    corpus->options = *options;
+    if (add_items(corpus, error)) return corpus;
+    corpus_close(corpus);
+    return NULL;
+}
+
+/* ---- The run's own plans ---- */
+
+StoredRun *stored_run_open(const char *folder, Error *error) {
+    Shelf *shelf = shelf_open(folder, error);
+    if (!shelf) return NULL;
+    StoredRun *run = ALLOCATE(StoredRun, 1);
+    run->folder = arena_string(&run->arena, folder);
+    run->shelf = shelf;
+    /* Only comparing needs the plans, and it says so where one is missing. */
+    const char *plans = path_inside(folder, "plans.jsonl", &run->arena);
+    Error ignored;
+    if (source_open(plans, plans, &run->plans, &ignored))
+        for (Source line = {0}; source_next_line(&run->plans.source, &line);)
+            VECTOR_PUSH(&run->plan_lines, line);
+    return run;
+}
+
+void stored_run_close(StoredRun *run) {
+    first_format_close(&run->first_format);
+    shelf_close(run->shelf);
+    source_close(&run->plans);
+    VECTOR_FREE(&run->plan_lines);
+    arena_free(&run->arena);
+    free(run);
+}
+
+size_t stored_run_count(const StoredRun *run) { return shelf_count(run->shelf); }
+
+const char *stored_run_id(const StoredRun *run, size_t index) {
+    return shelf_workload(run->shelf, index)->id;
+}
+
+bool stored_run_find(const StoredRun *run, const char *id, size_t *index, Error *error) {
+    for (*index = 0; *index < stored_run_count(run); ++*index)
+        if (strcmp(stored_run_id(run, *index), id) == 0) return true;
+    return fail(error, "%s has no workload \"%s\"", run->folder, id);
+}
+
+/* Adds the members that are there, as written. */
+static void add_members(const Value *object, Names keys, Text *text) {
+    for (size_t i = 0; i < keys.count; i++) {
+        const Value *member = value_get(object, keys.items[i]);
+        if (member && member->text) text_add_bytes(text, member->text, strlen(member->text) + 1);
+    }
+}
+
+/* What makes two plans the same, whichever version wrote them. */
+static Hash essence_of(const Source *plan) {
+    Arena arena = {0};
+    Text essence = {0};
+    const Value *root = NULL;
+    Error ignored;
+    if (json_parse(plan, (JsonOptions){0}, &arena, &root, &ignored)) {
+        add_members(root, NAMES("id", "cost_per_second", "baseline_cost_per_second"), &essence);
+        FOR_EACH_CHILD(query, value_get(root, "queries")) {
+            add_members(query, NAMES("id", "text", "status"), &essence);
+            add_members(value_get(query, "target"), NAMES("error", "failure_probability"),
+                        &essence);
+        }
+    }
+    Hash hash = hash_bytes(essence.bytes, essence.length);
+    text_free(&essence);
+    arena_free(&arena);
+    return hash;
+}
+
+static bool is_the_runs_plan(const StoredRun *run, size_t index, const Planning *planning) {
+    if (index >= run->plan_lines.count) return false;
+    Text plan = {0};
+    planning_write(planning, FORMAT_JSON_LINE, &plan);
+    bool same = hash_equal(essence_of(&(Source){.bytes = plan.bytes, .length = plan.length}),
+                           essence_of(&run->plan_lines.items[index]));
+    text_free(&plan);
+    return same;
+}
+
+/* Nothing but the plan can show that the corpus is as the run found it. */
+static bool read_first_format(StoredRun *run, size_t index, Workload *workload,
+                              PlanOptions *options, Error *error) {
+    const char *id = stored_run_id(run, index);
+    Workload trial = {0};
+    bool same = first_format_read(&run->first_format, run->folder, id, &trial, options, error);
+    if (same) {
+        Planning *planning = planning_begin(&trial, options);
+        same = planning_finish(planning, error) &&
+               (is_the_runs_plan(run, index, planning) ||
+                fail(error, "that no longer gives the run's plan of \"%s\"", id));
+        planning_free(planning);
+    }
+    workload_free(&trial);
+    if (same)
+        return first_format_read(&run->first_format, run->folder, id, workload, options, error);
+    Error cause = *error;
+    return fail(error,
+                "%s has format 1, which does not hold the queries, so its corpus was tried, but: "
+                "%s; run the corpus again",
+                run->folder, cause.message);
+}
+
+bool stored_run_read(StoredRun *run, size_t index, Workload *workload, PlanOptions *options,
+                     Error *error) {
+    if (!holds_its_workload(run->shelf, index))
+        return read_first_format(run, index, workload, options, error);
+    TRY(load(run->shelf, index, workload, error));
+    *options = stored_options(workload);
+    options->last_stage = STAGE_SELECT;
+    return input_apply_deployment(workload, &workload->stored_with->deployment, error);
+}
+
+void stored_run_compare(StoredRun *run, size_t index, const Planning *planning,
+                        Workload *workload) {
+    if (!workload->stored_with || workload->stored_with->last_stage != STAGE_SELECT ||
+        is_the_runs_plan(run, index, planning))
+        return;
+    VECTOR_PUSH(&workload->warnings,
+                arena_format(&workload->arena,
+                             "solving the stored tables again did not give the plan in "
+                             "%s/plans.jsonl; this is about the new plan",
+                             run->folder));
+}
+
+Planning *stored_run_plan(StoredRun *run, size_t index, Workload *workload, Error *error) {
+    PlanOptions options;
+    if (!stored_run_read(run, index, workload, &options, error)) return NULL;
+    Planning *planning = planning_begin(workload, &options);
+    if (!planning_finish(planning, error)) {
+        planning_free(planning);
+        return NULL;
+    }
+    stored_run_compare(run, index, planning, workload);
+    return planning;
+}
