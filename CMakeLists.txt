@@ -97,6 +97,8 @@ add_folder(pipeline src/pipeline plan input)
 add_folder(replay src/replay pipeline)
 add_folder(store src/store base HDF5::HDF5 ${HDF5_C_LIBRARIES})
 add_folder(report src/report pipeline store)
+file(GLOB page_files CONFIGURE_DEPENDS src/report/html/*.css src/report/html/*.js)
+set_source_files_properties(src/report/html/frame.c PROPERTIES OBJECT_DEPENDS "${page_files}")
 add_folder(cluster src/cluster pipeline store MPI::MPI_C)
 add_folder(bench src/bench input)
 

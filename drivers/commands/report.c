@@ -45,7 +45,7 @@ static bool write_workload(void *context, Planning *planning, Format format, Tex
 
 static ExitStatus execute(Settings *settings) {
     if (!is_about_a_run(settings))
-        return plan_one_workload(settings, (PlanEnds){plan_read_inputs, write_workload, NULL});
+        return plan_chosen_workload(settings, (PlanEnds){NULL, write_workload, NULL});
     Error error;
     bool is_complete;
     if (!write_run(settings, &is_complete, &error)) return command_fail(&error);

@@ -151,11 +151,18 @@ static bool diff_sets(Diff *diff, PlanSet *old, PlanSet *fresh, Error *error) {
     }
 }
 
+/* An empty folder has no plans yet. One with only other files is the wrong folder. */
+static bool check_folder(const Diff *diff, const PlanSet *set, Error *error) {
+    return !set->folder || !set->entries.count || set->gave_a_plan || diff->only_id ||
+           fail(error, "%s is no run folder, and none of its files is a snapshot", set->folder);
+}
+
 bool diff_paths(Diff *diff, Error *error) {
     PlanSet old = {0}, fresh = {0};
     bool done = plan_set_open(&old, diff->name[BEFORE], error) &&
                 plan_set_open(&fresh, diff->name[AFTER], error) &&
-                diff_sets(diff, &old, &fresh, error);
+                diff_sets(diff, &old, &fresh, error) && check_folder(diff, &old, error) &&
+                check_folder(diff, &fresh, error);
     plan_set_close(&old);
     plan_set_close(&fresh);
     return done;

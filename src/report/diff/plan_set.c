@@ -22,7 +22,7 @@ bool path_is_run_folder(const char *path) {
 bool path_holds_plans(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return path_is_run_folder(path);
-    char start[64];
+    char start[PLAN_START_BYTES];
     Source source = {start, .length = source_read_start(path, start, sizeof start)};
     return source.length && text_was_a_plan(&source);
 }
@@ -100,7 +100,7 @@ bool plan_set_take(PlanSet *set, const char *id, Source *source, Error *error) {
     if (index == NO_INDEX) return true;
     PlanEntry *entry = &set->entries.items[index];
     if (entry->taken) return fail(error, "two workloads have the id \"%s\"", id);
-    entry->taken = true;
+    entry->taken = set->gave_a_plan = true;
     if (set->folder) TRY(read_snapshot(set, entry, error));
     *source = set->folder ? set->file.source : entry->plan.source;
     return true;
@@ -129,7 +129,7 @@ bool plan_set_next(PlanSet *set, PlanText *plan, Error *error) {
         if (!set->folder) return true;
         arena_reset(&set->scratch);
         if (read_snapshot(set, entry, error)) {
-            if (holds_own_plan(set, entry, plan)) return true;
+            if (holds_own_plan(set, entry, plan)) return set->gave_a_plan = true;
         } else if (!set->file.is_open && errno != ENOENT) {
             return false; /* it may be a snapshot, which a binary file or a dead link is not */
         }

@@ -20,6 +20,7 @@ typedef struct {
     VECTOR(PlanEntry) entries;
     Map entry_of_key; /* by id, or in a folder by name */
     uint32_t next;
+    bool gave_a_plan;
 } PlanSet;
 
 bool path_is_run_folder(const char *path);

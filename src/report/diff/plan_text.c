@@ -44,7 +44,9 @@ bool plan_text_open(const Source *source, Arena *arena, PlanText *plan, Error *e
 }
 
 bool text_was_a_plan(const Source *source) {
-    return !source->length || source_contains_any(source, NAMES("\"" PLAN_FORMAT "\""));
+    Source start = {source->bytes, .length = MIN(source->length, PLAN_START_BYTES)};
+    return !start.length ||
+           (*start.bytes != '[' && source_contains_any(&start, NAMES("\"" PLAN_FORMAT "\"")));
 }
 
 static const char *skip_space(const char *at, const char *end) {

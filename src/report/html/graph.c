@@ -71,6 +71,12 @@ static Point size_of(Drawing *drawing, const PlanNode *node) {
     return (Point){MIN(MAX(width, 210), 350), 50};
 }
 
+/* A rule's id starts with its file and group, and would be cut before its name. */
+static const char *label_of(const Plan *plan, uint32_t number) {
+    const Query *query = &plan->memo->workload->queries.items[number];
+    return query->name ? query->name : query->id;
+}
+
 static void add_boxes(Drawing *drawing) {
     const Plan *plan = drawing->plan;
     const Routes *routes = drawing->routes;
@@ -85,7 +91,7 @@ static void add_boxes(Drawing *drawing) {
     }
     for (uint32_t i = 0; i < routes->queries.count; i++) {
         uint32_t query = routes->queries.items[i];
-        double letters = (double)strnlen(plan->memo->workload->queries.items[query].id, 28);
+        double letters = (double)strnlen(label_of(plan, query), 36);
         VECTOR_PUSH(&layout->arrows, (Arrow){.from = box_of_node[plan->node_of_query.items[query]],
                                              .to = layout->boxes.count});
         VECTOR_PUSH(&layout->boxes, (Box){.size = {40 + 7.5 * letters, 30}});
@@ -129,7 +135,7 @@ static void add_box(Drawing *drawing, uint32_t number) {
     } else {
         uint32_t query = drawing->routes->queries.items[number - drawing->routes->nodes.count];
         text_format(drawing->page, "<button class=\"box query\" data-query=\"%u\">", query);
-        text_add(&drawing->words, drawing->plan->memo->workload->queries.items[query].id);
+        text_add(&drawing->words, label_of(drawing->plan, query));
         add_span(drawing, "name");
     }
     text_add(drawing->page, "</button></foreignObject>\n");

@@ -43,14 +43,15 @@ function enumeratedPlans() {
   ];
 }
 
-function memoStep(step, taken) {
+// `definitions` holds, by a group's hash, the candidate that names its inputs.
+function memoStep(step, definitions, taken) {
   const groups = step.groups.map((group) => ({
-    ...group, text: withInputs({...group.candidates[0], expression: group.expression,
-      inputs: group.candidates[0]?.expression === group.expression ? group.candidates[0].inputs : []}),
+    ...group,
+    text: withInputs(definitions.get(group.hash) ?? group),
     isTaken: group.candidates.some(({id}) => taken.has(id)),
   }));
   const candidates = (group) => [
-    facts([['Result', `${group.shape}, sign ${spaced(group.sign)}`],
+    facts([['Result', group.shape], ['Sign', spaced(group.sign)],
       ['Values', group.most_values != null && `at most ${whole(group.most_values)}`]]),
     h('ul.lines', group.candidates.map((candidate) => h('li', h('span.quiet', candidate.id), h('span',
       h('code', withInputs(candidate)), ` ${sizeOf(candidate)} `,
@@ -95,19 +96,40 @@ function prunedCandidates({pruned}) {
   });
 }
 
-function insidePlanner(candidateCount) {
+function ruledOut(explanations) {
+  const byReason = new Map();
+  for (const {id, name, pruned} of explanations)
+    for (const {reason} of pruned) byReason.set(reason, [...byReason.get(reason) ?? [], name ?? id]);
+  const rows = [...byReason].map(([reason, queries]) => ({reason, queries}));
+  return table({
+    noun: 'reasons', rows, pageSize: 15, sortBy: 'Queries', words: (row) => [row.reason, ...row.queries],
+    columns: [
+      {title: 'What no route of these queries can use', wide: true, value: (row) => row.reason,
+        cell: (row) => [row.reason, h('.quiet.clipped', row.queries.join(', '))]},
+      numberColumn('Queries', (row) => row.queries.length, whole),
+    ],
+  });
+}
+
+function insidePlanner(candidateCount, explanations) {
   let memo;
   const withMemo = (build) => () => ((memo ??= data('memo')) ? build() :
     note(`The memo has ${whole(candidateCount)} candidates, too many for this page. `,
       h('code', 'sketchplan explain --memo'), ' writes it.'));
   const taken = () => new Map(memo.selected_choice.map(({id, alternatives}) => [id, alternatives]));
+  const definitions = () => new Map(memo.steps.flatMap(({groups}) => groups.flatMap((group) =>
+    group.candidates.filter(({expression}) => expression === group.expression).slice(0, 1)
+      .map((candidate) => [group.hash, candidate]))));
   const steps = () => tabs('Step', memo.steps.map((step) => ({
     name: `After ${STAGES[step.stage].toLowerCase()}`,
-    build: () => memoStep(step, step === memo.steps.at(-1) ? taken() : new Map()),
+    build: () => memoStep(step, definitions(), step === memo.steps.at(-1) ? taken() : new Map()),
   })));
   return tabs('Inside the planner', [
     {name: 'Alternative plans', build: enumeratedPlans},
     {name: 'Memo after each step', build: withMemo(steps)},
-    {name: 'Prune reasons', build: withMemo(() => prunedCandidates(memo.steps.at(-1)))},
+    {name: 'Prune reasons', build: () => tabs('Prune reasons', [
+      {name: 'By query', build: () => ruledOut(explanations)},
+      {name: 'By candidate', build: withMemo(() => prunedCandidates(memo.steps.at(-1)))},
+    ])},
   ]);
 }

@@ -34,7 +34,7 @@ function tableRow(row, columns, details) {
     (column.cell ?? column.value)(row)));
   const element = h('tr.row', cells);
   if (!details) return element;
-  const opener = h('button.opener', {'aria-expanded': false}, [...cells[0].childNodes]);
+  const opener = h('button.opener', {'aria-expanded': false, title: cells[0].textContent}, [...cells[0].childNodes]);
   cells[0].append(opener);
   element.classList.add('opens');
   element.onclick = (event) => {

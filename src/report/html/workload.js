@@ -4,6 +4,8 @@ const workload = data('workload');
 const nodeById = new Map(workload.nodes.map((node) => [node.id, node]));
 const explanations = new Map(data('explain').queries.map((query) => [query.id, query]));
 
+const labelOf = (query) => query.name ?? query.id;
+
 function duration(ms) {
   const [size, unit] = [[864e5, 'd'], [36e5, 'h'], [6e4, 'm'], [1e3, 's'], [1, 'ms']].find(([each]) => ms % each === 0);
   return `${ms / size}${unit}`;
@@ -23,7 +25,7 @@ function routeTree(id, depth = 0, seen = new Set()) {
   const remark = isRepeat ? 'as above' : builds ? `${sizeOf(node)} ${placeOf(node)}` : '';
   return [
     h('li', h('span.number', isRepeat ? '' : money(node.cost_per_second)),
-      h('span', {style: `padding-left:${Math.min(depth, 16) * 12}px`}, h('code', node.expression), h('span.quiet', ` ${remark}`))),
+      h('span', {style: `padding-left:${Math.min(depth, 16) * 12}px`}, h('code', node.expression), remark && h('span.quiet', ` · ${remark}`))),
     isRepeat ? [] : node.inputs.map((input) => routeTree(input, depth + 1, seen)),
   ];
 }
@@ -51,10 +53,10 @@ function reasoning(query) {
 
 function aboutQuery(query) {
   return [h('pre', query.text), facts([
-    ['Name', query.name],
     ['Cost', query.node && `${money(query.cost)} a month; ${money(query.baseline)} alone`],
     ['Accuracy', query.node && guarantee(query) + (query.target ? ` (target ${query.target})` : '')],
     ['Reason', query.reason && messageOf(query.reason)],
+    ['Id', query.name && query.id],
     ['Origin', query.origin],
   ])];
 }
@@ -67,7 +69,7 @@ function queryDetails(query) {
 function describeBox({node: id, query: number}) {
   if (!id) {
     const query = workload.queries.find((each) => each.number === Number(number));
-    return [h('h3', query.id), aboutQuery(query), reasoning(query)];
+    return [h('h3', labelOf(query)), aboutQuery(query), reasoning(query)];
   }
   const node = nodeById.get(id);
   return [h('h3', node.operator), h('pre', node.expression), facts([
@@ -102,7 +104,7 @@ function queriesSection() {
       groups: (query) => [!query.node ? query.status : query.error === 0 ? 'exact' : 'approximate'],
       words: (query) => [query.id, query.name, query.text, query.origin, query.status, query.reason],
       columns: [
-        {title: 'Query', value: (query) => query.id},
+        {title: 'Query', value: labelOf},
         codeColumn('Text', (query) => query.text),
         {title: 'Accuracy', value: guarantee,
           cell: (query) => (query.node ? guarantee(query) : tag(query.status, query.status === 'skipped' ? 'neutral' : 'bad'))},
@@ -138,7 +140,7 @@ function queriesSection() {
       {id: 'queries', title: 'Queries', body: queriesSection()},
       {id: 'spending', title: 'Cost and time', body: h('.columns', spendingBars(workload.spending),
         stageBars((stage) => workload.seconds[stage]))},
-      workload.planned && {id: 'inside', title: 'Inside the planner', body: insidePlanner(workload.candidates)},
+      workload.planned && {id: 'inside', title: 'Inside the planner', body: insidePlanner(workload.candidates, [...explanations.values()])},
       workload.assumptions.length && {id: 'assumptions', title: 'Assumptions', body: table({
         noun: 'assumptions', rows: workload.assumptions, pageSize: 10, words: (sentence) => [sentence],
         columns: [{title: 'Where a fact was missing', wide: true, value: (sentence) => sentence}],

@@ -11,7 +11,7 @@
 /* These keep a page quick to write and to open. It says what it leaves out. */
 enum {
     MOST_DRAWN = 300, /* nodes and queries */
-    MOST_ROUTED = 20000,
+    MOST_ROUTED = 50000,
     MOST_LISTED_QUERIES = 100000,
     MOST_CANDIDATES_IN_MEMO = 10000,
     MOST_NODES_TO_ENUMERATE = 2000
