@@ -91,6 +91,8 @@ add_folder(rules src/rules kernels)
 add_folder(physical src/physical memo)
 add_folder(cost src/cost memo)
 add_folder(search src/select/search base ${GLPK_LIBRARY} OpenMP::OpenMP_C)
+# Otherwise gcc will not put a minimum in a vector loop. No result changes.
+target_compile_options(search PRIVATE -fno-trapping-math)
 add_folder(model src/select/model search physical cost)
 add_folder(plan src/plan model rules frontend)
 add_folder(pipeline src/pipeline plan input)

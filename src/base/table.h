@@ -46,7 +46,8 @@ static inline void visit_column(ColumnVisitor visitor, ColumnView column) {
     visit_column(visitor, (ColumnView){table_name, #name, COLUMN_##type, table->name,              \
                                        sizeof(Type), table->count});
 
-#define DEFINE_TABLE(Table, prefix, COLUMNS)                                                       \
+/* A table that is never stored, so its columns may have any type. */
+#define DEFINE_WORKING_TABLE(Table, prefix, COLUMNS)                                               \
     typedef struct {                                                                               \
         uint32_t count, capacity;                                                                  \
         COLUMNS(TABLE_FIELD)                                                                       \
@@ -61,11 +62,14 @@ static inline void visit_column(ColumnVisitor visitor, ColumnView column) {
         COLUMNS(TABLE_ZERO)                                                                        \
         return table->count++;                                                                     \
     }                                                                                              \
-    static inline void prefix##_visit(const Table *table, const char *table_name,                  \
-                                      ColumnVisitor visitor) {                                     \
-        COLUMNS(TABLE_VISIT)                                                                       \
-    }                                                                                              \
     static inline void prefix##_free(Table *table) {                                               \
         COLUMNS(TABLE_FREE)                                                                        \
         *table = (Table){0};                                                                       \
+    }
+
+#define DEFINE_TABLE(Table, prefix, COLUMNS)                                                       \
+    DEFINE_WORKING_TABLE(Table, prefix, COLUMNS)                                                   \
+    static inline void prefix##_visit(const Table *table, const char *table_name,                  \
+                                      ColumnVisitor visitor) {                                     \
+        COLUMNS(TABLE_VISIT)                                                                       \
     }

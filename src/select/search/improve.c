@@ -7,7 +7,8 @@
 
 #include <math.h>
 
-enum { MOST_SWEEPS = 12 };
+/* In a large block, later sweeps gain less than the flows would in the same time. */
+enum { MOST_SWEEPS = 12, LARGE_BLOCK_SWEEPS = 2, LARGE_BLOCK_WAYS = 12000 };
 
 typedef struct {
     double price; /* to add it to the selection; if selected, what its removal would save */
@@ -277,7 +278,8 @@ void improve(const Block *block, uint32_t *choice, const bool *promising, Work *
             count_references(&improver, choice[result], 1);
 
     bool gained = true;
-    for (int sweep = 0; sweep < MOST_SWEEPS && gained; sweep++) {
+    int most_sweeps = block->way_count > LARGE_BLOCK_WAYS ? LARGE_BLOCK_SWEEPS : MOST_SWEEPS;
+    for (int sweep = 0; sweep < most_sweeps && gained; sweep++) {
         gained = false;
         improver.refresh_due = 0;
         for (uint32_t result = block->result_count; result-- > 0 && !work_is_spent(work);) {

@@ -16,12 +16,8 @@ typedef struct {
     uint32_t first_arc, arc_count;
 } Copy;
 
-/* Shares and potentials are fractions of the incumbent's cost. Single precision is enough, since
- * a bound is derived afresh from the shares. An anchor is the value at the last restart. */
 typedef struct {
     uint32_t way, heads[2];
-    float flow, flow_anchor;
-    float share, share_anchor; /* of the way's cost, paid by this flow */
 } Arc;
 
 typedef struct {

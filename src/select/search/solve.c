@@ -17,11 +17,9 @@ enum {
 enum { MOST_QUICK_BRANCHING_WAYS = 12000, FEWEST_FLOW_WAYS = 300 };
 enum { MOST_FLOW_ADVANCES = 12 };
 
-/* The share of results or ways that must go for a fresh start to be worth it. Starting afresh
- * loses the flows, so they ask for more. */
+/* The share of results or ways that must go for a fresh start to be worth it. */
 #define WORTHWHILE_CONTRACTION 0.25
 #define WORTHWHILE_ELIMINATION 0.15
-#define WORTHWHILE_ELIMINATION_FROM_FLOWS 0.4
 
 /* The flows have stalled when an advance gains less than this share of what is missing. */
 #define STALLED_GAIN 0.2
@@ -162,11 +160,10 @@ static bool relax(Solver *solver, Attempt *attempt, Task task, bool *useless) {
     for (int advance = 1; advance <= MOST_FLOW_ADVANCES; advance++) {
         double before = bound;
         bound = attempt_flows(attempt, flows);
-        if (advance % 2 == 0 && !task.is_trial && can_go_on(attempt, task))
-            solve_core(solver, attempt, task);
+        if (!task.is_trial && can_go_on(attempt, task)) solve_core(solver, attempt, task);
         if (!can_go_on(attempt, task)) break;
         can_shrink = attempt_mark_useless(attempt, useless) >
-                     attempt->block->way_count * WORTHWHILE_ELIMINATION_FROM_FLOWS;
+                     attempt->block->way_count * WORTHWHILE_ELIMINATION;
         double gain = bound - before, missing = attempt_target(attempt) - bound;
         if (can_shrink || gain < STALLED_GAIN * missing) break;
     }
