@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { SNIFFED_BYTES = 4096, MOST_SLIPS = 3 };
+enum { SNIFFED_BYTES = 4096, PLAN_START_BYTES = 64, MOST_SLIPS = 3 };
 
 static bool has_extension(const char *path, Names extensions) {
     for (size_t i = 0; i < extensions.count; i++)
@@ -80,6 +80,11 @@ bool format_may_list_entries(const Source *source) {
     return source_contains_any(source, ENTRY_LIST_KEYS);
 }
 
+bool format_starts_like_plan(const Source *source) {
+    Source start = {source->bytes, .length = MIN(source->length, PLAN_START_BYTES)};
+    return source_contains_any(&start, NAMES("\"sketchplan-plan/1\"")) && *start.bytes != '[';
+}
+
 bool format_is_for_monitoring(const Value *root) {
     return value_get(root, "groups") || value_get(root, "apiVersion") || dashboard_is(root);
 }
@@ -121,6 +126,7 @@ Format format_of_document(const Value *root) {
 Format format_of_file(const char *path) {
     char start[SNIFFED_BYTES + 1];
     start[source_read_start(path, start, SNIFFED_BYTES)] = '\0';
+    if (format_starts_like_plan(&(Source){start, .length = strlen(start)})) return FORMAT_PLAN;
     if (strstr(start, "\"query_workload\"") && strstr(start, "\"repeating_queries\""))
         return FORMAT_WORKLOAD;
 

@@ -21,6 +21,7 @@ typedef enum {
     FORMAT_CONTEXT, /* a workload file without queries, which serves those of other files */
     FORMAT_MANIFEST,
     FORMAT_QUERY_LIST,
+    FORMAT_PLAN, /* such as a snapshot; only format_of_file tells it */
     FORMAT_OTHER
 } Format;
 
@@ -49,6 +50,9 @@ Syntax format_of_text(const Source *source);
 
 /* Whether it may be a workload file with entries, which are too many to make a tree of. */
 bool format_may_list_entries(const Source *source);
+
+/* Whether its first bytes are those of a plan that this release reads. */
+bool format_starts_like_plan(const Source *source);
 
 /* Whether it is a rule file or a dashboard, which may well be empty. */
 bool format_is_for_monitoring(const Value *root);

@@ -69,6 +69,7 @@ test_every_mix_of_inputs_gives_the_same_changes() {
             cmp stdout expected
         done
     done
+    expect 0 sketchplan diff new <(tr '\n' '\r' <new/plans.jsonl)
     expect 0 sketchplan diff old-snapshots/w3.json new --only w3
     # A workload that fails on both sides is no change.
     expect 0 sketchplan diff new new-snapshots

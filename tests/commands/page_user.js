@@ -24,19 +24,22 @@ function search(words) {
 // Opens every tab, row and box, and returns all the text that was ever shown.
 function openEverything() {
   const pressed = new Set();
-  let shown = '';
-  for (let next; (next = ['.box', '.opener', '.panel [role=tab]', '[role=tab]'].flatMap(all).find((each) => !pressed.has(each)));) {
+  const shown = new Set();
+  const controls = ['.box', '.opener', '.tabs .chip', '.panel [role=tab]', '[role=tab]'];
+  for (let next; (next = controls.flatMap(all).find((each) => !pressed.has(each)));) {
     pressed.add(next);
     next.click();
-    shown += (next.closest('.tabs, .graph') ?? next.closest('tr').nextSibling).textContent;
+    const opened = next.closest('tr')?.nextSibling ?? next.closest('.tabs') ?? all('.inspector')[0];
+    shown.add(opened.textContent);
     errors.push(...all('img, iframe, b, main script').map((element) => `injected ${element.tagName}`));
   }
-  return shown + document.querySelector('main').textContent;
+  return [...shown, ...texts('main')].join();
 }
 
 // Replaces the page with the JSON of what `look` returns.
 function report(look) {
   const seen = look();
-  document.documentElement.textContent =
-    `@@${encodeURIComponent(JSON.stringify({...seen, errors, attacked: window.attacked ?? false}))}@@`;
+  const json = JSON.stringify({...seen, errors, attacked: window.attacked ?? false});
+  document.documentElement.textContent = `\n${json.replace(/[<>&\u00a0]/g, (character) =>
+    `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`)}\n`;
 }

@@ -23,10 +23,7 @@ browse() {
     timeout 100 chromium "${flags[@]}" --user-data-dir="$scratch/profile" --enable-logging=stderr \
         --dump-dom "file://$PWD/browsed.html" >dom 2>console
     lacks console CONSOLE
-    local seen
-    seen=$(grep -o '@@%[^@]*' dom) || fail "the page gave no answer" "$(cat console)"
-    seen=${seen#@@}
-    printf '%b' "${seen//%/\\x}" >seen.json
+    grep '^{"' dom >seen.json || fail "the page gave no answer" "$(cat console)"
     holds seen.json '.errors == [] and .attacked == false'
 }
 
@@ -85,6 +82,10 @@ test_a_run_is_sorted_searched_filtered_and_paged() {
         .rows == 25 and .ascending == ["broken", "w0", "w1", "w2"] and .next == "w24" and
         .descending == "w59" and .found == ["w55", "w5"] and .none == "No workloads match" and
         .failed == ["broken"] and (.stages | index("Planning time by stage"))'
+    expect 0 sketchplan report run --only w7 --out w7.html
+    contains w7.html "<title>w7 "
+    contains w7.html '"text":"quantile_over_time(0.9, latency[9m])"'
+    refused '"w99"' report run --only w99
     refused "would overwrite the input" report run --out run/summary.csv
     refused "--gap has no effect on run" report run --gap 0.1
 }

@@ -156,6 +156,16 @@ test_ranks_give_the_same_snapshots() {
     contains stderr "ranks/w0.json is not a folder"
 }
 
+test_a_corpus_may_hold_its_snapshots() {
+    mkdir corpus
+    workload 'up{file="repeating_queries", key="query_workload"}' >corpus/a.json
+    expect 0 sketchplan snapshot corpus --dir corpus/snapshots --update
+    expect 0 sketchplan snapshot corpus --dir corpus/snapshots
+    truncate -s 100 corpus/snapshots/a.json
+    expect 0 sketchplan run corpus --out run
+    holds run/plans.jsonl '.id == "a"'
+}
+
 test_bad_usage() {
     mkdir corpus
     workload up >corpus/a.json

@@ -1,5 +1,7 @@
 #include "report/diff/diff.h"
 
+#include "input/format.h"
+
 #include <math.h>
 
 static double cost_of(const ReadPlan *plan) {
@@ -77,7 +79,7 @@ static bool add_read_plans(Diff *diff, const Source *old, const PlanText *plan, 
                            record_id(&plans[BEFORE], &plans[BEFORE].head), plan->id);
         compare(diff, plans, plan);
     } else {
-        TRY(diff->forgives_damage && text_was_a_plan(old));
+        TRY(diff->forgives_damage && (!old->length || format_starts_like_plan(old)));
         add_new(diff, &plans[AFTER], plan, error->message);
     }
     return true;

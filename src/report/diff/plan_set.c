@@ -22,9 +22,9 @@ bool path_is_run_folder(const char *path) {
 bool path_holds_plans(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return path_is_run_folder(path);
-    char start[PLAN_START_BYTES];
+    char start[256];
     Source source = {start, .length = source_read_start(path, start, sizeof start)};
-    return source.length && text_was_a_plan(&source);
+    return format_starts_like_plan(&source);
 }
 
 static bool add_plan(PlanSet *set, const Source *source, Error *error) {
@@ -43,6 +43,7 @@ static bool add_plan(PlanSet *set, const Source *source, Error *error) {
 static bool open_file(PlanSet *set, const char *path, Error *error) {
     const Source *source = &set->file.source;
     TRY(source_open(path, path, &set->file, error));
+    set->file.source = source_with_plain_line_breaks(source, &set->arena);
     /* By its text first, since plans may be saved under any name. */
     Source unnamed = {source->bytes, source->length, {.file = ""}};
     set->is_one_document =

@@ -43,12 +43,6 @@ bool plan_text_open(const Source *source, Arena *arena, PlanText *plan, Error *e
     return true;
 }
 
-bool text_was_a_plan(const Source *source) {
-    Source start = {source->bytes, .length = MIN(source->length, PLAN_START_BYTES)};
-    return !start.length ||
-           (*start.bytes != '[' && source_contains_any(&start, NAMES("\"" PLAN_FORMAT "\"")));
-}
-
 static const char *skip_space(const char *at, const char *end) {
     while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) at++;
     return at;

@@ -19,10 +19,6 @@ bool plan_text_parse(const Source *source, void (*take)(void *state, const Value
 /* Fails unless it starts as a plan does. The id goes into the arena. */
 bool plan_text_open(const Source *source, Arena *arena, PlanText *plan, Error *error);
 
-/* Whether it is a plan, or what is left of one, by its first bytes. */
-enum { PLAN_START_BYTES = 64 };
-bool text_was_a_plan(const Source *source);
-
 /* Whether both are whole, and differ only in white space. Far quicker than parsing them. */
 bool plan_texts_match(const Source *a, const Source *b);
 
