@@ -38,15 +38,15 @@ test_a_workload_has_its_graph_and_the_reasons_for_it() {
         const lit = texts(".box:not(.dim) .kind");
         all(".box[aria-pressed=true]")[0].focus();
         key("ArrowDown");
-        const below = document.activeElement.dataset.node, panel = texts(".inspector")[0];
+        const below = document.activeElement.matches("[data-node]"), panel = texts(".inspector")[0];
         const paper = () => getComputedStyle(document.body).backgroundColor, light = paper();
         press(".theme", "");
         return {overlaps, lit, below, panel, themed: paper() !== light, totals: texts(".totals .value"),
             nodes: all("[data-node]").map((box) => box.dataset.node), shown: openEverything()};'
     plan_of "$checkout"
     holds seen.json "(.nodes | sort) == $(jq -c '[.nodes[].id] | sort' stdout)"
-    holds seen.json '(.overlaps | not) and .themed and .totals[2] == "4 of 4" and
-        (.below as $id | .panel | contains($id)) and .lit[0] == "Scan" and
+    holds seen.json '(.overlaps | not) and .themed and .below and .totals[2] == "4 of 4" and
+        (.panel | contains("quantile(0.99)")) and .lit[0] == "Scan" and
         (.lit[1] | contains("alpha=0.02")) and (.lit | length) < (.nodes | length) / 2'
     local words
     for words in "Kll bounds rank error" "another size" "the selected plan" "After parsing" \

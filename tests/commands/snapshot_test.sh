@@ -5,6 +5,8 @@ source "$(dirname "$0")/support.sh"
 # Each file's inode and time too, which writing it again would change.
 identities() { find "$1" -type f -printf '%p %i %T@\n' | sort; }
 
+names_in() { find "$1" -mindepth 1 -printf '%P\n' | LC_ALL=C sort | xargs; }
+
 update() { expect 0 sketchplan snapshot "$@" --dir snapshots --update; }
 
 # plans ID...: prints a plans.jsonl with these ids, which a corpus would not all allow.
@@ -27,7 +29,7 @@ test_nothing_is_written_without_update() {
     expect 1 sketchplan snapshot corpus.jsonl --dir snapshots
     equal "$(identities snapshots)" "$before"
     update corpus.jsonl
-    equal "$(ls -A snapshots | xargs)" "w1.json w2.json"
+    equal "$(names_in snapshots)" "w1.json w2.json"
     equal "$(comm -12 <(identities snapshots) <(echo "$before") | cut -d' ' -f1)" snapshots/w2.json
     expect 0 sketchplan snapshot corpus.jsonl --dir snapshots
 }
@@ -90,7 +92,7 @@ test_no_id_leaves_the_folder() {
     expect 0 sketchplan diff ids.jsonl deep/snapshots
     plans only >ids.jsonl
     expect 0 sketchplan snapshot ids.jsonl --dir deep/snapshots --update
-    equal "$(ls -A deep/snapshots)" only.json
+    equal "$(names_in deep/snapshots)" only.json
 }
 
 test_a_link_is_not_written_through() {
@@ -114,7 +116,7 @@ test_other_files_are_never_deleted_or_replaced() {
     plans a >plans.jsonl
     update plans.jsonl
     contains stderr "b-backup.json is left aside"
-    equal "$(LC_ALL=C ls snapshots | xargs)" "README a.json b-backup.json binary.json c.json"
+    equal "$(names_in snapshots)" "README a.json b-backup.json binary.json c.json"
     local before
     before=$(identities snapshots)
     plans new c >plans.jsonl

@@ -72,7 +72,8 @@ bool snapshots_add(Snapshots *snapshots, const Source *plan, Error *error) {
 static bool add_set(Snapshots *snapshots, PlanSet *set, Error *error) {
     Diff *diff = &snapshots->diff;
     /* Such a run does not say that the other workloads are gone. */
-    if (set->only_id && !diff->only_id) diff->only_id = arena_string(&diff->arena, set->only_id);
+    if (set->only_id && set->entries.count == 1 && !diff->only_id)
+        diff->only_id = arena_string(&diff->arena, set->only_id);
     for (PlanText plan;;) {
         TRY(plan_set_next(set, &plan, error));
         if (!plan.id) break;
