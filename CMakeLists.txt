@@ -102,6 +102,8 @@ add_folder(report src/report pipeline store)
 file(GLOB page_files CONFIGURE_DEPENDS src/report/html/*.css src/report/html/*.js)
 set_source_files_properties(src/report/html/frame.c PROPERTIES OBJECT_DEPENDS "${page_files}")
 add_folder(cluster src/cluster pipeline store MPI::MPI_C)
+# A run reuses only the plans of the same build: see src/cluster/run_key.c.
+target_link_options(cluster INTERFACE LINKER:--build-id=sha1)
 add_folder(bench src/bench input)
 
 file(GLOB_RECURSE drivers CONFIGURE_DEPENDS drivers/*.c)

@@ -12,6 +12,9 @@ typedef struct {
 
 Hash hash_bytes(const void *bytes, size_t length);
 
+/* The same for a file's bytes, in little memory. False, with errno set, if it cannot be read. */
+bool hash_file(const char *path, Hash *hash);
+
 static inline Hash hash_string(const char *string) { return hash_bytes(string, strlen(string)); }
 static inline bool hash_equal(Hash a, Hash b) { return a.low == b.low && a.high == b.high; }
 

@@ -1,6 +1,7 @@
 #include "base/output_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
@@ -92,6 +93,9 @@ bool output_file_flush(OutputFile *file, Error *error) {
 static bool close_stream(OutputFile *file, Error *error) {
     TRY(output_file_flush(file, error));
     FILE *stream = file->text.sink;
+    /* EINVAL: this file system has no way to sync. */
+    if (file->durable && file->temporary && fsync(fileno(stream)) != 0 && errno != EINVAL)
+        return fail_to_write(file, error);
     file->text.sink = NULL;
     return !stream || fclose(stream) == 0 || fail_to_write(file, error);
 }
@@ -109,6 +113,13 @@ bool output_files_commit(OutputFile *files, size_t count, Error *error) {
     for (size_t i = 0; written && i < count; i++) written = give_name(&files[i], error);
     output_files_discard(files, count);
     return written;
+}
+
+void output_folder_sync(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return;
+    fsync(descriptor);
+    close(descriptor);
 }
 
 void output_files_discard(OutputFile *files, size_t count) {

@@ -1,8 +1,8 @@
 /* A file that appears whole or not at all: it is written under a temporary name, then renamed.
  * A symbolic link is followed and kept. A device, a pipe or /dev/stdout is written in place.
  *
- * Nothing is synced. A rename is enough against a killed process, and waiting for the disk takes
- * longer than planning a small corpus. */
+ * Only a `durable` file is synced. A rename is enough against a killed process, and waiting for the
+ * disk takes longer than planning a small workload. */
 #pragma once
 
 #include "base/arena.h"
@@ -14,6 +14,7 @@ typedef struct {
     const char *name;      /* for messages */
     const char *target;    /* the name with its links followed */
     const char *temporary; /* NULL if written in place; a library may also write to it by name */
+    bool durable;          /* set it after opening, for contents that must outlast a power cut */
     Arena arena;
 } OutputFile;
 
@@ -25,6 +26,9 @@ bool output_file_flush(OutputFile *file, Error *error);
 
 /* Closes the files, and names them only if all were written. On failure it discards them. */
 bool output_files_commit(OutputFile *files, size_t count, Error *error);
+
+/* Makes the renames in a folder outlast a power cut, where the file system can. */
+void output_folder_sync(const char *path);
 
 /* Closes the files and leaves their targets as they were. */
 void output_files_discard(OutputFile *files, size_t count);

@@ -73,7 +73,7 @@ static bool pass_on(const Rank *rank, const Report *report, Error *error) {
     bool accepted = true;
     for (size_t i = 0; accepted && i < report->range.count; i++) {
         size_t length = strcspn(plan, "\n") + 1;
-        const char *id = corpus_id(rank->corpus, report->range.first + i, &arena);
+        const char *id = corpus_id(rank->corpus, report->range.first + i);
         accepted = rank->sink->accept(rank->sink->context, id, plan, length, error);
         plan += length;
     }

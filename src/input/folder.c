@@ -31,13 +31,23 @@ bool folder_read_file(CorpusReading *reading, Error *error) {
     return reader_finish(&reader, sound, path, error);
 }
 
+void folder_describe_file(const Corpus *corpus, const CorpusItem *item, CorpusKey *key) {
+    key_add_string(&key->content, item->relative_path ? item->relative_path : corpus->path);
+    key_add_string(&key->paths, corpus->path);
+    key_add_contents(key, item->position.file);
+}
+
 /* False if the script has queries or cannot be read: either way it counts as a workload. */
 static bool take_as_schema(Corpus *corpus, const char *path, const char *name) {
     SourceFile file;
     Error ignored;
     bool is_schema = source_open(path, name, &file, &ignored) &&
                      !script_has_query(&file.source, &corpus->options);
-    if (is_schema) script_read(&corpus->schema, &file.source, name);
+    if (is_schema) {
+        script_read(&corpus->schema, &file.source, name);
+        key_add_string(&corpus->common_key.content, name);
+        key_add(&corpus->common_key.content, hash_bytes(file.source.bytes, file.source.length));
+    }
     source_close(&file);
     return is_schema;
 }
@@ -67,6 +77,7 @@ static bool add_file(Corpus *corpus, const char *name, Error *error) {
 
 bool folder_open(Corpus *corpus, Error *error) {
     corpus->read = folder_read_file;
+    corpus->describe = folder_describe_file;
     StringVector files = {0};
     bool sound =
         path_list_folder(corpus->path, format_is_input_name, &corpus->arena, &files, error);

@@ -51,7 +51,7 @@ typedef struct Corpus Corpus;
 Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error);
 Corpus *corpus_open(const char *path, Error *error); /* with default options */
 size_t corpus_count(const Corpus *corpus);
-const char *corpus_id(const Corpus *corpus, size_t index, Arena *arena);
+const char *corpus_id(const Corpus *corpus, size_t index);
 void corpus_close(Corpus *corpus);
 
 /* Reads one workload into a zeroed `workload`, with the deployment that a manifest gives it, and
@@ -60,6 +60,18 @@ void corpus_close(Corpus *corpus);
  * until input_apply_deployment, since options may still override it. */
 bool corpus_read(const Corpus *corpus, size_t index, Workload *workload, bool *ignore_guarantees,
                  Error *error);
+
+/* The more a workload's output says about where it came from, the more it depends on. */
+typedef enum {
+    KEY_CONTENT, /* its id, its files and the options: all that a plan depends on */
+    KEY_PATHS,   /* also the paths of its files, which warnings may name */
+    KEY_PLACE,   /* also its place in the corpus, which a failure names */
+    KEY_LEVEL_COUNT
+} KeyLevel;
+
+/* Hashes a workload's inputs without parsing them. False if some cannot be read twice. Files that
+ * many workloads share count as they were at opening, unless `look_again`. */
+bool corpus_keys(const Corpus *corpus, size_t index, bool look_again, Hash keys[KEY_LEVEL_COUNT]);
 
 /* The files and folders that a manifest names. */
 const StringVector *corpus_named_paths(const Corpus *corpus);

@@ -59,8 +59,14 @@ static bool read_arguments(Corpus *corpus, const Value *arguments, CorpusDeploym
 void corpus_add_deployment(Corpus *corpus, const Value *arguments) {
     CorpusDeployment deployment = {0};
     Error error;
+    source_watch(&deployment.key.content);
     if (!read_arguments(corpus, arguments, &deployment, &error))
         deployment.fault = arena_string(&corpus->arena, error.message);
+    source_watch(NULL);
+    key_add_value(&deployment.key.content, arguments);
+    key_add_string(&deployment.key.content, deployment.fault);
+    for (uint32_t i = 0; i < deployment.tables.all.count; i++)
+        key_add_position(&deployment.key.paths, deployment.tables.all.items[i].position);
     VECTOR_PUSH(&corpus->deployments, deployment);
 }
 
@@ -105,8 +111,31 @@ static bool read_entry(CorpusReading *reading, Error *error) {
     return reader_finish(&reader, sound, path, error);
 }
 
+static void describe_entry(const Corpus *corpus, const CorpusItem *item, CorpusKey *key) {
+    key_add_value(&key->content, item->entry);
+    key_add_layout(&key->place, item->entry);
+    CorpusDeployment deployment = {0};
+    Error error;
+    if (!find_deployment(corpus, value_get(item->entry, "deployment"), &deployment, &error))
+        key_add_string(&key->content, error.message);
+    key_merge(key, &deployment.key);
+
+    Arena arena = {0};
+    const char *members[] = {"workload", "tables"};
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        const char *name = value_peek_name(item->entry, members[i]);
+        if (!name) continue;
+        const char *path = path_beside(corpus->path, name, &arena);
+        key_add_contents(key, path);
+        /* Targets by folder are matched against the whole path. */
+        key_add_string(corpus->options.accuracy_path ? &key->content : &key->paths, path);
+    }
+    arena_free(&arena);
+}
+
 bool manifest_open(Corpus *corpus, Error *error) {
     corpus->read = read_entry;
+    corpus->describe = describe_entry;
     TRY(value_check_object(corpus->root, NAMES("workloads"), NAMES("deployments"), error));
     const Value *deployments = value_get(corpus->root, "deployments");
     TRY(value_check_map(deployments, error));

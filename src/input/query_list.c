@@ -42,13 +42,29 @@ static bool read_item(CorpusReading *reading, Error *error) {
     return reader_finish(&reader, sound, corpus->path, error);
 }
 
+/* Origins are lines of the list, so the layout is content. */
+static void add_part(CorpusKey *key, const Value *part) {
+    key_add_value(&key->content, part);
+    key_add_layout(&key->content, part);
+}
+
+static void describe_item(const Corpus *corpus, const CorpusItem *item, CorpusKey *key) {
+    add_part(key, item->entry);
+    key_add_string(&key->content, path_name(corpus->path));
+    key_add_string(&key->paths, corpus->path);
+    key_merge(key, &corpus->deployments.items[0].key);
+}
+
 bool query_list_open(Corpus *corpus, Error *error) {
     corpus->read = read_item;
+    corpus->describe = describe_item;
     const Value *root = corpus->root, *queries = value_get(root, "query_workload");
     TRY(value_check_object(root, NAMES("query_workload", "queries"),
                            NAMES("source", "asap_planner_args", "data_workload"), error));
     TRY(value_check_object(queries, NAMES("language", "repeating_query"), NO_NAMES, error));
     TRY(value_check_kind(value_get(queries, "repeating_query"), VALUE_OBJECT, error));
     corpus_add_deployment(corpus, value_get(root, "asap_planner_args"));
+    add_part(&corpus->common_key, queries);
+    add_part(&corpus->common_key, value_get(root, "data_workload"));
     return corpus_add_entries(corpus, value_get(root, "queries"), error);
 }

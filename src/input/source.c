@@ -156,9 +156,14 @@ static void convert_utf16(SourceFile *file) {
     file->source.length = (size_t)(to - converted);
 }
 
+static _Thread_local Hash *watching;
+
+void source_watch(Hash *digest) { watching = digest; }
+
 bool source_finish(const char *path, SourceFile *file, Error *error) {
     Source *source = &file->source;
     TRY(read_rest(path, file, error));
+    if (watching) *watching = hash_combine(*watching, hash_bytes(source->bytes, source->length));
     if (is_utf16(source->bytes, source->length)) convert_utf16(file);
     return source_from_bytes(source->start.file, source->bytes, source->length, source, error);
 }
@@ -174,6 +179,13 @@ void source_close(SourceFile *file) {
     else
         free(file->memory);
     *file = (SourceFile){0};
+}
+
+void source_pass(const SourceFile *file, const Source *part) {
+    if (!file->mapped_bytes) return;
+    size_t offset = (size_t)(part->bytes - file->memory);
+    if (offset % SMALLEST_MAPPED_BYTES + part->length >= SMALLEST_MAPPED_BYTES)
+        madvise(file->memory, file->mapped_bytes, MADV_DONTNEED);
 }
 
 size_t source_read_start(const char *path, char *bytes, size_t size) {

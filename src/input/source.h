@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "input/names.h"
 
 typedef struct {
@@ -47,6 +48,14 @@ bool source_begin(const char *path, const char *name, SourceFile *file, Error *e
 bool source_finish(const char *path, SourceFile *file, Error *error);
 
 void source_close(SourceFile *file);
+
+/* Call it for each part of a large file that is done with, so that the file does not pile up in
+ * this process's memory. The bytes stay readable. */
+void source_pass(const SourceFile *file, const Source *part);
+
+/* Until it is called with NULL, each file that this thread reads whole is hashed into `digest`.
+ * That is for files that are read only once, and so may be pipes. */
+void source_watch(Hash *digest);
 
 /* Up to `size` bytes from the start of a regular file; none if it cannot be read. */
 size_t source_read_start(const char *path, char *bytes, size_t size);
