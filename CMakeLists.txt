@@ -65,6 +65,7 @@ function(add_folder name path)
 endfunction()
 
 add_folder(base src/base PkgConfig::XXHASH PkgConfig::YAJL m)
+target_link_options(base INTERFACE LINKER:--build-id) # for src/base/build_id.h
 if(SKETCHPLAN_SANITIZE OR SKETCHPLAN_FUZZ)
   target_compile_definitions(base PRIVATE SKETCHPLAN_SANITIZE)
 endif()
@@ -97,13 +98,11 @@ add_folder(model src/select/model search physical cost)
 add_folder(plan src/plan model rules frontend)
 add_folder(pipeline src/pipeline plan input)
 add_folder(replay src/replay pipeline)
-add_folder(store src/store base HDF5::HDF5 ${HDF5_C_LIBRARIES})
+add_folder(store src/store pipeline HDF5::HDF5 ${HDF5_C_LIBRARIES})
 add_folder(report src/report pipeline store)
 file(GLOB page_files CONFIGURE_DEPENDS src/report/html/*.css src/report/html/*.js)
 set_source_files_properties(src/report/html/frame.c PROPERTIES OBJECT_DEPENDS "${page_files}")
 add_folder(cluster src/cluster pipeline store MPI::MPI_C)
-# A run reuses only the plans of the same build: see src/cluster/run_key.c.
-target_link_options(cluster INTERFACE LINKER:--build-id=sha1)
 add_folder(bench src/bench input)
 
 file(GLOB_RECURSE drivers CONFIGURE_DEPENDS drivers/*.c)

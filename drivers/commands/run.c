@@ -1,8 +1,10 @@
 #include "drivers/command.h"
 
 #include "cluster/run.h"
+#include "cluster/signals.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 static bool check_usage(const Settings *settings, Error *error) {
     if (settings->inputs.count != 1)
@@ -33,6 +35,9 @@ static void add_summary(Text *text, const RunResult *result, int ranks, const ch
     text_add(text, "Workloads  ");
     for (WorkloadStatus status = 0; status < WORKLOAD_STATUS_COUNT; status++)
         add_count(text, totals->workloads[status], workload_status_name(status));
+    if (totals->reused)
+        text_format(text, " (%" PRIu64 " planned, %" PRIu64 " reused)",
+                    totals_workload_count(totals) - totals->reused, totals->reused);
     if (totals_workload_count(totals) > totals->workloads[WORKLOAD_FAILED]) {
         text_add(text, "\nQueries    ");
         for (QueryStatus status = 0; status <= QUERY_SKIPPED; status++)
@@ -49,6 +54,7 @@ static void add_summary(Text *text, const RunResult *result, int ranks, const ch
 /* The launcher passes on rank 0's status. Were another rank to fail too, it would only race to
  * kill rank 0. */
 static ExitStatus execute(Settings *settings) {
+    signals_catch();
     Network *network = network_open();
     RunResult result;
     Error error = {0};
@@ -56,6 +62,7 @@ static ExitStatus execute(Settings *settings) {
     ExitStatus status = STATUS_DONE;
     if (network_rank(network) == 0 && !done) {
         status = command_fail(&error);
+        if (result.signal) status = STATUS_INTERRUPTED;
     } else if (network_rank(network) == 0) {
         Text summary = {0};
         add_summary(&summary, &result, network_rank_count(network), settings->out_path);
@@ -63,6 +70,7 @@ static ExitStatus execute(Settings *settings) {
                                totals_complete(&result.totals) ? STATUS_DONE : STATUS_INCOMPLETE);
     }
     network_close(network);
+    if (result.has_stragglers) _exit((int)status);
     return status;
 }
 
@@ -70,7 +78,8 @@ static const Option options[] = {
     {"out", "DIR", "The run folder. Required.", .text = &given_settings.out_path},
     {"only", "ID", "Plan just this workload. DIR must not hold a larger run.",
      .text = &given_settings.only_id},
-    {"fresh", NULL, "Reuse nothing from DIR.", .flag = &given_settings.fresh},
+    {"fresh", NULL, "Reuse nothing from DIR. Otherwise only what is missing or changed is planned.",
+     .flag = &given_settings.fresh},
     {"solve-on", "rank0|owner", "Which rank solves a workload's MILPs. Default: rank0.",
      .flag = &given_settings.solve_on_owner, .needs_selection = true},
     {0}};

@@ -2,19 +2,25 @@
 #include "cluster/network.h"
 
 #include "cluster/launch.h"
+#include "cluster/threads.h"
 
-#include <limits.h>
 #include <mpi.h>
 #include <omp.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
-#include <time.h>
 
-/* At the longest sleep, waiting takes a few percent of a core. */
-enum { SHORTEST_SLEEP_MICROSECONDS = 10, LONGEST_SLEEP_MICROSECONDS = 500 };
+/* A poll takes some 10 microseconds. Long messages move only while both ends poll. */
+enum {
+    SHORTEST_SLEEP_MICROSECONDS = 50,
+    LONGEST_SLEEP_IN_TRANSFER_MICROSECONDS = 1000,
+    LONGEST_SLEEP_MICROSECONDS = 8000,
+    SLEEP_WITHOUT_PEERS_MICROSECONDS = 50000
+};
+
+/* MPI counts in an int, so a longer message goes as one value of a type made of such blocks. */
+enum { BLOCK_BYTES = 1 << 18 };
 
 typedef struct Parcel {
     Message message;
@@ -29,13 +35,25 @@ struct Network {
     bool uses_mpi;
     int rank, rank_count;
     pthread_mutex_t lock; /* over the queues and MPI */
+    pthread_cond_t sent;
+    bool has_sent; /* since the last wait */
     ParcelQueue leaving, arriving, arrived[MESSAGE_KIND_COUNT];
 };
 
-void backoff_sleep(Backoff *backoff) {
-    backoff->microseconds = MIN(MAX(2 * backoff->microseconds, SHORTEST_SLEEP_MICROSECONDS),
-                                LONGEST_SLEEP_MICROSECONDS);
-    nanosleep(&(struct timespec){.tv_nsec = 1000 * backoff->microseconds}, NULL);
+void network_wait(Network *network, Backoff *backoff) {
+    pthread_mutex_lock(&network->lock);
+    bool in_transfer = !STAILQ_EMPTY(&network->leaving) || !STAILQ_EMPTY(&network->arriving);
+    backoff->microseconds = network->rank_count == 1
+                                ? SLEEP_WITHOUT_PEERS_MICROSECONDS
+                                : MIN(MAX(4 * backoff->microseconds, SHORTEST_SLEEP_MICROSECONDS),
+                                      in_transfer ? LONGEST_SLEEP_IN_TRANSFER_MICROSECONDS
+                                                  : LONGEST_SLEEP_MICROSECONDS);
+    if (!network->has_sent)
+        wait_until(&network->sent, &network->lock,
+                   clock_seconds() + 1e-6 * (double)backoff->microseconds);
+    if (network->has_sent) *backoff = (Backoff){0};
+    network->has_sent = false;
+    pthread_mutex_unlock(&network->lock);
 }
 
 /* The ranks of a host may be bound to separate cores, or may all see the same ones. */
@@ -59,6 +77,7 @@ Network *network_open(void) {
     Network *network = ALLOCATE(Network, 1);
     *network = (Network){.uses_mpi = launch_uses_mpi(), .rank_count = 1};
     pthread_mutex_init(&network->lock, NULL);
+    pthread_cond_init(&network->sent, NULL);
     STAILQ_INIT(&network->leaving);
     STAILQ_INIT(&network->arriving);
     for (size_t i = 0; i < MESSAGE_KIND_COUNT; i++) STAILQ_INIT(&network->arrived[i]);
@@ -79,6 +98,7 @@ void network_close(Network *network) {
         while (network_receive(network, kind, &unread)) text_free(&unread.body);
     if (network->uses_mpi) MPI_Finalize();
     pthread_mutex_destroy(&network->lock);
+    pthread_cond_destroy(&network->sent);
     free(network);
 }
 
@@ -97,6 +117,29 @@ static Parcel *take_first(ParcelQueue *queue) {
     return parcel;
 }
 
+typedef struct {
+    MPI_Datatype type;
+    int count;
+} Extent;
+
+static Extent extent_of(size_t length) {
+    if (length <= BLOCK_BYTES) return (Extent){MPI_BYTE, (int)length};
+    MPI_Datatype block, whole;
+    size_t rest = length % BLOCK_BYTES;
+    MPI_Type_contiguous(BLOCK_BYTES, MPI_BYTE, &block);
+    MPI_Type_create_struct(2, (int[]){(int)(length / BLOCK_BYTES), (int)rest},
+                           (MPI_Aint[]){0, (MPI_Aint)(length - rest)},
+                           (MPI_Datatype[]){block, MPI_BYTE}, &whole);
+    MPI_Type_commit(&whole);
+    MPI_Type_free(&block);
+    return (Extent){whole, 1};
+}
+
+/* A transfer that has started keeps its type. */
+static void extent_free(Extent *extent) {
+    if (extent->type != MPI_BYTE) MPI_Type_free(&extent->type);
+}
+
 void network_send(Network *network, int rank, MessageKind kind, Text body) {
     Parcel *parcel = ALLOCATE(Parcel, 1);
     *parcel = (Parcel){.message = {network->rank, body}, .kind = kind};
@@ -105,11 +148,14 @@ void network_send(Network *network, int rank, MessageKind kind, Text body) {
         STAILQ_INSERT_TAIL(&network->arrived[kind], parcel, next);
     } else {
         /* A synchronous send completes only once it is matched, which network_settle needs. */
-        CHECK(body.length <= INT_MAX);
-        MPI_Issend(body.bytes, (int)body.length, MPI_BYTE, rank, (int)kind, MPI_COMM_WORLD,
+        Extent extent = extent_of(body.length);
+        MPI_Issend(body.bytes, extent.count, extent.type, rank, (int)kind, MPI_COMM_WORLD,
                    &parcel->request);
+        extent_free(&extent);
         STAILQ_INSERT_TAIL(&network->leaving, parcel, next);
     }
+    network->has_sent = true;
+    pthread_cond_signal(&network->sent);
     pthread_mutex_unlock(&network->lock);
 }
 
@@ -121,17 +167,20 @@ void network_send_copy(Network *network, int rank, MessageKind kind, const void 
 }
 
 static bool start_receiving(Network *network) {
-    int found, length;
+    int found;
     MPI_Message handle;
     MPI_Status status;
     MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &handle, &status);
     if (!found) return false;
-    MPI_Get_count(&status, MPI_BYTE, &length);
+    MPI_Count length;
+    MPI_Get_elements_x(&status, MPI_BYTE, &length);
     size_t size = (size_t)length;
     Text body = {.bytes = ALLOCATE(char, size + 1), .length = size, .capacity = size + 1};
     Parcel *parcel = ALLOCATE(Parcel, 1);
     *parcel = (Parcel){.message = {status.MPI_SOURCE, body}, .kind = (MessageKind)status.MPI_TAG};
-    MPI_Imrecv(body.bytes, length, MPI_BYTE, &handle, &parcel->request);
+    Extent extent = extent_of(size);
+    MPI_Imrecv(body.bytes, extent.count, extent.type, &handle, &parcel->request);
+    extent_free(&extent);
     STAILQ_INSERT_TAIL(&network->arriving, parcel, next);
     return true;
 }
@@ -192,13 +241,15 @@ bool network_receive_copy(Network *network, MessageKind kind, void *bytes, size_
 }
 
 static void await(Network *network, MPI_Request *request) {
-    for (Backoff backoff = {0}; !is_complete(request); backoff_sleep(&backoff))
+    for (Backoff backoff = {0}; !is_complete(request); network_wait(network, &backoff))
         network_poll(network);
 }
 
 static void await_empty(Network *network, const ParcelQueue *queue) {
-    for (Backoff backoff = {0}; !STAILQ_EMPTY(queue); backoff_sleep(&backoff))
+    for (Backoff backoff = {0};; network_wait(network, &backoff)) {
         network_poll(network);
+        if (STAILQ_EMPTY(queue)) return;
+    }
 }
 
 bool network_agree(Network *network, bool succeeded, Error *error) {
@@ -232,4 +283,13 @@ void network_gather(Network *network, const void *own, size_t size, void *all) {
     MPI_Request request;
     MPI_Igather(own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
     await(network, &request);
+}
+
+void network_broadcast(Network *network, void *bytes, size_t size) {
+    if (network->rank_count == 1) return;
+    MPI_Request request;
+    Extent extent = extent_of(size);
+    MPI_Ibcast(bytes, extent.count, extent.type, 0, MPI_COMM_WORLD, &request);
+    await(network, &request);
+    extent_free(&extent);
 }

@@ -5,13 +5,16 @@
 #include "base/error.h"
 
 typedef enum {
-    MESSAGE_BATCH,   /* from rank 0: workloads to plan */
-    MESSAGE_ANSWER,  /* from rank 0: a solved MILP */
-    MESSAGE_STOP,    /* from rank 0: the run is over, for better or worse */
-    MESSAGE_REQUEST, /* to rank 0: another batch, please */
-    MESSAGE_MILP,    /* to rank 0 */
-    MESSAGE_REPORT,  /* to rank 0: a finished batch */
-    MESSAGE_FAILURE, /* to rank 0: an Error that ends the run */
+    MESSAGE_TASKS,     /* from rank 0: work; or with no body, that there is none left for now */
+    MESSAGE_ANSWER,    /* from rank 0: a solved MILP */
+    MESSAGE_STOP,      /* from rank 0: the run is over, for better or worse */
+    MESSAGE_REQUEST,   /* to rank 0: more tasks, please */
+    MESSAGE_RETURN,    /* to rank 0: tasks that were stuck behind a long workload */
+    MESSAGE_MILP,      /* to rank 0 */
+    MESSAGE_REPORT,    /* to rank 0: workloads that are finished and saved */
+    MESSAGE_WARNING,   /* to rank 0: text for standard error */
+    MESSAGE_FAILURE,   /* to rank 0: an Error that ends the run */
+    MESSAGE_INTERRUPT, /* to rank 0: the number of a signal that asks the run to stop */
     MESSAGE_KIND_COUNT
 } MessageKind;
 
@@ -37,12 +40,15 @@ void network_settle(Network *network);
 /* Fills `all`, on rank 0, with every rank's `size` bytes. */
 void network_gather(Network *network, const void *own, size_t size, void *all);
 
+/* Gives every rank the `size` bytes that rank 0 has. */
+void network_broadcast(Network *network, void *bytes, size_t size);
+
 /* The rest is safe on several threads at once, and returns without waiting. */
 
 int network_rank(const Network *network);
 int network_rank_count(const Network *network);
 
-/* Takes over the body. Messages may arrive in any order. */
+/* Takes over the body, which may have any length. Messages may arrive in any order. */
 void network_send(Network *network, int rank, MessageKind kind, Text body);
 void network_send_copy(Network *network, int rank, MessageKind kind, const void *bytes,
                        size_t length);
@@ -61,4 +67,5 @@ typedef struct {
     long microseconds;
 } Backoff;
 
-void backoff_sleep(Backoff *backoff);
+/* Sleeps for the backoff's time, or until another thread sends something. For one thread. */
+void network_wait(Network *network, Backoff *backoff);

@@ -17,6 +17,7 @@ enum { QUERY_STATUS_COUNT = QUERY_SKIPPED + 1 };
 
 typedef struct {
     WorkloadStatus status;
+    bool is_fatal; /* it failed by killing its process */
     uint64_t queries[QUERY_STATUS_COUNT];
     uint64_t unread_files;
     PlanningSummary summary;
@@ -37,6 +38,7 @@ uint64_t size_in(const PlanningSummary *summary, size_t size);
 
 typedef struct {
     uint64_t workloads[WORKLOAD_STATUS_COUNT];
+    uint64_t reused; /* of those */
     uint64_t queries[QUERY_STATUS_COUNT];
     uint64_t unread_files;
     uint64_t sizes[SIZE_COUNT];

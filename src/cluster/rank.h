@@ -1,24 +1,25 @@
 /* What the parts of one rank share during a run. */
 #pragma once
 
-#include "cluster/run.h"
+#include "cluster/network.h"
 #include "cluster/statistics.h"
 #include "input/input.h"
 
 typedef struct {
-    const PlanSink *sink; /* NULL if there is a run folder */
     const Settings *settings;
     Network *network;
     Corpus *corpus;
+    const char *shards_path; /* NULL if nothing is stored */
+    Hash run_key;
     RankStatistics statistics;
 } Rank;
 
-/* Consecutive workloads of the corpus: the body of MESSAGE_BATCH. */
+/* Workloads from `first` up to `end`. */
 typedef struct {
-    size_t first, count;
-} Range;
+    size_t first, end;
+} Span;
 
-/* Starts MESSAGE_MILP, and comes back unread at the start of MESSAGE_ANSWER. */
-typedef struct {
-    size_t corpus_index, milp;
-} MilpTicket;
+/* Ends the run. */
+static inline void rank_fail(const Rank *rank, const Error *error) {
+    network_send_copy(rank->network, 0, MESSAGE_FAILURE, error, sizeof *error);
+}

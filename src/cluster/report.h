@@ -1,34 +1,27 @@
-/* What rank 0 learns of a finished batch, as one message. The owner formats all the text, which
- * leaves rank 0 only to copy it. */
+/* What rank 0 learns of some finished workloads, as one message. Their owner formats all the text,
+ * which leaves rank 0 only to copy it. */
 #pragma once
 
-#include "base/hash.h"
-#include "cluster/rank.h"
+#include "cluster/outcome.h"
+#include "store/shard.h"
 
-typedef enum {
-    SECTION_OUTCOMES, /* an array of Outcome; first, so that it is aligned */
-    SECTION_TARGETS,  /* each workload's matched_targets; aligned too */
-    SECTION_PLANS,    /* lines of plans.jsonl */
-    SECTION_ROWS,     /* rows of summary.csv */
-    SECTION_MESSAGES, /* for standard error */
-    SECTION_MILP,     /* for --write-milp */
-    SECTION_COUNT
-} Section;
-
-/* One workload's share of a report. */
+/* Starts the message. Entries follow, in corpus order and at any alignment. */
 typedef struct {
-    Text sections[SECTION_COUNT];
-} ReportPart;
-
-/* The sections follow it in memory. */
-typedef struct {
-    Range range;
-    Hash shard_hash;
-    size_t lengths[SECTION_COUNT];
+    ShardName shard; /* empty if nothing is stored */
 } Report;
 
-/* Joins one part per workload of the range. */
-Text report_join(Range range, Hash shard_hash, const ReportPart *parts);
+/* The parts of the record follow it. */
+typedef struct {
+    size_t corpus_index;
+    size_t lengths[RECORD_PART_COUNT];
+    bool reused;
+} ReportEntry;
 
-static inline const Report *report_in(const Text *body) { return (const Report *)body->bytes; }
-const void *report_section(const Report *report, Section section);
+Text report_of(ShardName shard, const ShardWorkloads *workloads);
+
+ReportEntry report_entry_at(const char *bytes);
+
+/* The length of the entry and its parts up to this one, or with RECORD_PART_COUNT, of it all. */
+size_t report_offset(const ReportEntry *entry, RecordPart part);
+
+Outcome report_outcome_at(const char *bytes);

@@ -8,14 +8,11 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define SHARDS "shards"
-#define SHARD_PREFIX "shard-%010zu"
-#define SHARD_NAME SHARD_PREFIX "-%016" PRIx64 ".h5"
+#define LOCK ".lock"
 
 /* The run folder's own files, then those that options name. */
 enum { FILE_PLANS, FILE_SUMMARY, FILE_INDEX, FILE_STATISTICS, OWN_FILE_COUNT };
@@ -26,36 +23,25 @@ static const char *const own_names[OWN_FILE_COUNT] = {"plans.jsonl", "summary.cs
 
 struct RunFolder {
     const Settings *settings;
-    const char *path, *shards_path, *file_paths[FILE_COUNT];
+    const char *path, *shards_path, *lock_path, *file_paths[FILE_COUNT];
     int descriptor; /* holds the lock */
     OutputFile files[FILE_COUNT];
-    VECTOR(ShardLink) links;
-    Map earlier_shards, new_shards; /* by name */
-    bool started, committed;
+    VECTOR(ShardName) shards;
     Arena arena;
 };
 
-const char *run_folder_shard_path(Arena *arena, const char *folder, size_t first, Hash hash) {
-    return arena_format(arena, "%s/" SHARDS "/" SHARD_NAME, folder, first, hash.low);
+const char *run_folder_shards_path(Arena *arena, const char *folder) {
+    return arena_format(arena, "%s/" SHARDS, folder);
 }
 
-static bool is_shard_name(const char *name) {
-    int length = 0;
-    sscanf(name, "shard-%*10[0-9]-%*16[0-9a-f].h5%n", &length);
-    return length == sizeof "shard-0123456789-0123456789abcdef.h5" - 1 && !name[length];
-}
-
-/* Removes what killed runs left behind. Given `wanted`, it removes all other shards too; given
- * `found`, it notes the shards there. */
-static void sweep(const char *path, const Map *wanted, Map *found) {
+/* Removes what killed runs left half written. Given `wanted`, it removes all other shards too. */
+static void sweep(const char *path, const Map *wanted) {
     DIR *listing = opendir(path);
     if (!listing) return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *name = entry->d_name;
-        bool shard = is_shard_name(name);
-        if (shard && found) map_intern(found, hash_string(name), 0);
-        if (output_file_is_temporary(name) ||
-            (shard && wanted && map_find(wanted, hash_string(name)) == NO_INDEX))
+        if (output_file_is_temporary(name) || (wanted && shard_name_from(name, &(ShardName){0}) &&
+                                               map_find(wanted, hash_string(name)) == NO_INDEX))
             unlinkat(dirfd(listing), name, 0);
     }
     closedir(listing);
@@ -108,14 +94,24 @@ static bool check_distinct_outputs(const RunFolder *folder, Error *error) {
     return true;
 }
 
-/* Some cluster file systems have no locks, and the run goes ahead there. */
+/* A record lock on a file, since that holds between the hosts of a network file system and ends
+ * with its process. Some cluster file systems have no locks, and the run goes ahead there. */
 static bool lock(RunFolder *folder, Error *error) {
-    folder->descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder->descriptor < 0)
-        return fail(error, "cannot open the folder %s: %s", folder->path, strerror(errno));
-    if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-        return fail(error, "another run is writing to %s", folder->path);
-    return true;
+    for (;;) {
+        int descriptor = open(folder->lock_path, O_RDWR | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+        if (descriptor < 0) return fail(error, "cannot write to the folder %s: %m", folder->path);
+        bool is_taken = fcntl(descriptor, F_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 &&
+                        (errno == EAGAIN || errno == EACCES);
+        /* A run that has just ended may have removed the file that was opened. */
+        struct stat held, named;
+        if (!is_taken && fstat(descriptor, &held) == 0 && stat(folder->lock_path, &named) == 0 &&
+            held.st_ino == named.st_ino) {
+            folder->descriptor = descriptor;
+            return true;
+        }
+        close(descriptor);
+        if (is_taken) return fail(error, "another run is writing to %s", folder->path);
+    }
 }
 
 static bool is_plain_file(const char *path) {
@@ -158,12 +154,13 @@ static bool prepare(RunFolder *folder, const StringVector *named_inputs, Error *
     TRY(lock(folder, error));
     TRY(check_replaceable(folder, error));
     TRY(make_folders(&folder->arena, folder->shards_path, error));
-    sweep(folder->path, NULL, NULL);
-    sweep(folder->shards_path, NULL, &folder->earlier_shards);
-    folder->started = true;
-    for (size_t i = 0; i < FILE_COUNT; i++)
+    sweep(folder->path, NULL);
+    sweep(folder->shards_path, NULL);
+    for (size_t i = 0; i < FILE_COUNT; i++) {
         if (folder->file_paths[i])
             TRY(output_file_open(&folder->files[i], folder->file_paths[i], error));
+        folder->files[i].durable = true;
+    }
     summary_csv_add_header(&folder->files[FILE_SUMMARY].text);
     return true;
 }
@@ -172,7 +169,8 @@ RunFolder *run_folder_open(const Settings *settings, const StringVector *named_i
                            Error *error) {
     RunFolder *folder = ALLOCATE(RunFolder, 1);
     *folder = (RunFolder){.settings = settings, .path = settings->out_path, .descriptor = -1};
-    folder->shards_path = arena_format(&folder->arena, "%s/" SHARDS, folder->path);
+    folder->shards_path = run_folder_shards_path(&folder->arena, folder->path);
+    folder->lock_path = arena_format(&folder->arena, "%s/" LOCK, folder->path);
     for (size_t i = 0; i < OWN_FILE_COUNT; i++)
         folder->file_paths[i] = arena_format(&folder->arena, "%s/%s", folder->path, own_names[i]);
     folder->file_paths[FILE_MILP] = settings->milp_path;
@@ -182,22 +180,30 @@ RunFolder *run_folder_open(const Settings *settings, const StringVector *named_i
     return NULL;
 }
 
-static bool append(OutputFile *file, const Report *report, Section section, Error *error) {
-    if (!report->lengths[section]) return true;
-    text_add_bytes(&file->text, report_section(report, section), report->lengths[section]);
-    return output_file_flush(file, error);
+void run_folder_add_shard(RunFolder *folder, ShardName name) { VECTOR_PUSH(&folder->shards, name); }
+
+static void append(OutputFile *file, const char *bytes, RecordPart part) {
+    ReportEntry entry = report_entry_at(bytes);
+    if (entry.lengths[part])
+        text_add_bytes(&file->text, bytes + report_offset(&entry, part), entry.lengths[part]);
 }
 
-bool run_folder_add(RunFolder *folder, const Report *report, Error *error) {
-    Arena *arena = &folder->arena;
-    size_t first = report->range.first;
-    const char *name = arena_format(arena, SHARD_NAME, first, report->shard_hash.low);
-    map_intern(&folder->new_shards, hash_string(name), 0);
-    VECTOR_PUSH(&folder->links, (ShardLink){arena_format(arena, SHARD_PREFIX, first),
-                                            arena_format(arena, SHARDS "/%s", name)});
-    return append(&folder->files[FILE_PLANS], report, SECTION_PLANS, error) &&
-           append(&folder->files[FILE_SUMMARY], report, SECTION_ROWS, error) &&
-           append(&folder->files[FILE_MILP], report, SECTION_MILP, error);
+void run_folder_add_workload(RunFolder *folder, const char *entry) {
+    append(&folder->files[FILE_PLANS], entry, RECORD_PLAN);
+    append(&folder->files[FILE_SUMMARY], entry, RECORD_ROW);
+    summary_csv_end_row(report_entry_at(entry).reused, &folder->files[FILE_SUMMARY].text);
+    if (folder->settings->milp_path) append(&folder->files[FILE_MILP], entry, RECORD_MILP);
+}
+
+bool run_folder_flush(RunFolder *folder, Error *error) {
+    for (size_t i = 0; i < FILE_COUNT; i++) TRY(output_file_flush(&folder->files[i], error));
+    /* The disk starts now, so that little is left to wait for at the end. */
+    sync_file_range(fileno(folder->files[FILE_PLANS].text.sink), 0, 0, SYNC_FILE_RANGE_WRITE);
+    return true;
+}
+
+static int compare_names(const void *left, const void *right) {
+    return memcmp(left, right, sizeof(ShardName));
 }
 
 bool run_folder_commit(RunFolder *folder, const Statistics *statistics, Error *error) {
@@ -207,21 +213,28 @@ bool run_folder_commit(RunFolder *folder, const Statistics *statistics, Error *e
     statistics_write(statistics, folder->settings, &files[FILE_STATISTICS].text);
     if (folder->settings->statistics_path)
         statistics_write(statistics, folder->settings, &files[FILE_STATISTICS_COPY].text);
-    folder->committed =
-        shard_write_index(&files[FILE_INDEX], folder->links.items, folder->links.count, error) &&
-        output_files_commit(files, FILE_COUNT, error);
-    return folder->committed;
+    VECTOR_SORT(&folder->shards, compare_names);
+    /* Even after a power cut, run.h5 has all its shards: the new are there before it changes, and
+     * the old go only after. */
+    output_folder_sync(folder->shards_path);
+    TRY(shard_write_index(&files[FILE_INDEX], folder->shards.items, folder->shards.count, error) &&
+        output_files_commit(files, FILE_COUNT, error));
+    output_folder_sync(folder->path);
+    Map wanted = {0};
+    for (uint32_t i = 0; i < folder->shards.count; i++)
+        map_intern(&wanted, hash_string(folder->shards.items[i].text), 0);
+    sweep(folder->shards_path, &wanted);
+    map_free(&wanted);
+    return true;
 }
 
 void run_folder_close(RunFolder *folder) {
     output_files_discard(folder->files, FILE_COUNT);
-    if (folder->started)
-        sweep(folder->shards_path,
-              folder->committed ? &folder->new_shards : &folder->earlier_shards, NULL);
-    if (folder->descriptor >= 0) close(folder->descriptor);
-    VECTOR_FREE(&folder->links);
-    map_free(&folder->earlier_shards);
-    map_free(&folder->new_shards);
+    if (folder->descriptor >= 0) {
+        unlink(folder->lock_path);
+        close(folder->descriptor);
+    }
+    VECTOR_FREE(&folder->shards);
     arena_free(&folder->arena);
     free(folder);
 }

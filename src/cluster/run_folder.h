@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cluster/report.h"
+#include "cluster/statistics.h"
 
 typedef struct RunFolder RunFolder;
 
@@ -11,14 +12,16 @@ typedef struct RunFolder RunFolder;
 RunFolder *run_folder_open(const Settings *settings, const StringVector *named_inputs,
                            Error *error);
 
-/* Where any rank puts the shard that starts at this corpus index. */
-const char *run_folder_shard_path(Arena *arena, const char *folder, size_t first, Hash hash);
+/* Where any rank puts its shards. */
+const char *run_folder_shards_path(Arena *arena, const char *folder);
 
-/* Reports must come in corpus order. */
-bool run_folder_add(RunFolder *folder, const Report *report, Error *error);
+/* Shards may come in any order, but the entries of reports must come in corpus order. */
+void run_folder_add_shard(RunFolder *folder, ShardName name);
+void run_folder_add_workload(RunFolder *folder, const char *entry);
+bool run_folder_flush(RunFolder *folder, Error *error);
 
+/* Also removes the shards that are no part of the run, so no rank may still be writing. Without a
+ * commit they all stay, for the next run to resume from. */
 bool run_folder_commit(RunFolder *folder, const Statistics *statistics, Error *error);
 
-/* Removes the earlier run's shards after a commit, and this run's without one. No rank may still
- * be writing. */
 void run_folder_close(RunFolder *folder);

@@ -2,15 +2,18 @@
 
 #include "base/output_file.h"
 #include "input/path.h"
+#include "input/source.h"
 
 bool settings_read_deployment(Settings *settings, Error *error) {
     Arena *arena = &settings->arena;
     Deployment *deployment = &settings->deployment;
-    if (settings->capabilities_path)
-        TRY(input_read_capabilities(settings->capabilities_path, arena, deployment, error));
-    if (settings->cost_inputs_path)
-        TRY(input_read_cost_inputs(settings->cost_inputs_path, arena, deployment, error));
-    return true;
+    const char *capabilities = settings->capabilities_path, *costs = settings->cost_inputs_path;
+    source_watch(&settings->deployment_key);
+    bool read =
+        (!capabilities || input_read_capabilities(capabilities, arena, deployment, error)) &&
+        (!costs || input_read_cost_inputs(costs, arena, deployment, error));
+    source_watch(NULL);
+    return read;
 }
 
 bool settings_check_output(const Settings *settings, const char *output, Error *error) {

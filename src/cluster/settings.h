@@ -19,6 +19,7 @@ typedef struct {
     const char *only_id;
 
     Deployment deployment; /* set by settings_read_deployment */
+    Hash deployment_key;   /* and this, from the bytes of its files */
     Arena arena;
 } Settings;
 

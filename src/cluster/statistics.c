@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 
 static const char *const activity_names[ACTIVITY_COUNT] = {
-    "read", "format", "store", "solve_for_others", "merge", "wait"};
+    "read", "format", "store", "sync", "reuse", "solve_for_others", "merge", "wait"};
 
 void statistics_add_time(RankStatistics *rank, Activity activity, double start) {
     double seconds = clock_seconds() - start;
@@ -66,8 +66,9 @@ static void put_options(JsonWriter json, const Settings *settings) {
 }
 
 static void put_totals(JsonWriter json, const Totals *totals) {
-    json_put_integer(json, "workloads_planned", (int64_t)totals_workload_count(totals));
-    json_put_integer(json, "workloads_reused", 0);
+    json_put_integer(json, "workloads_planned",
+                     (int64_t)(totals_workload_count(totals) - totals->reused));
+    json_put_integer(json, "workloads_reused", (int64_t)totals->reused);
     json_begin_object(json, "workloads");
     for (WorkloadStatus status = 0; status < WORKLOAD_STATUS_COUNT; status++)
         json_put_integer(json, workload_status_name(status), (int64_t)totals->workloads[status]);

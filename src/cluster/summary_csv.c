@@ -24,5 +24,8 @@ void summary_csv_add_row(const char *id, const Outcome *outcome, Text *text) {
     for (size_t i = 0; i < SIZE_COUNT; i++) text_format(text, ",%" PRIu64, size_in(summary, i));
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         text_format(text, ",%.6f", summary->seconds[stage]);
-    text_add(text, ",false\n");
+}
+
+void summary_csv_end_row(bool reused, Text *text) {
+    text_add(text, reused ? ",true\n" : ",false\n");
 }

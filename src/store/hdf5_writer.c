@@ -35,10 +35,6 @@ static void add_attribute(Hdf5Writer *writer, const char *name, hid_t type, cons
 }
 
 Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
-    /* HDF5's exit handler crashes on a file that a full disk kept it from closing. */
-    H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
-
     /* The 1.10 format has checksums on its own structures, and is quicker to write. Locks fail on
      * some cluster file systems, and nobody reads a file under its temporary name. */
     hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = timeless_properties(H5P_FILE_CREATE);
@@ -59,8 +55,6 @@ Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t fo
 
 bool hdf5_close(Hdf5Writer *writer, Error *error) {
     checked(writer, H5Fclose(writer->file));
-    /* Left alone, the list of errors would be lost with its thread. */
-    H5Eclear2(H5E_DEFAULT);
     return !writer->first_errno ||
            fail(error, "cannot write %s: %s", writer->output->name, strerror(writer->first_errno));
 }

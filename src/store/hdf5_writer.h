@@ -1,5 +1,5 @@
 /* Writes one HDF5 file. The first failure is kept and reported on closing, so callers check once.
- * Equal calls give equal bytes. */
+ * Equal calls give equal bytes. Hold hdf5_lock meanwhile. */
 #pragma once
 
 #include "base/output_file.h"

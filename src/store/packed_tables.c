@@ -1,5 +1,7 @@
 #include "store/packed_tables.h"
 
+#include "base/hash.h"
+
 static const size_t value_sizes[] = {[COLUMN_U8] = sizeof(uint8_t),
                                      [COLUMN_U32] = sizeof(uint32_t),
                                      [COLUMN_I64] = sizeof(int64_t),
@@ -20,9 +22,7 @@ static void pack_column(void *state, const ColumnView *column) {
     VECTOR_PUSH(&tables->columns, (ColumnView){arena_string(&tables->arena, column->table),
                                                arena_string(&tables->arena, column->name),
                                                column->type, values, size, column->count});
-    Hash name = hash_combine(hash_string(column->table), hash_string(column->name));
-    Hash contents = hash_bytes(values, column->count * size);
-    tables->hash = hash_combine(tables->hash, hash_combine(name, contents));
+    tables->bytes += column->count * size;
 }
 
 ColumnVisitor packed_tables_visitor(PackedTables *tables) {

@@ -3,14 +3,13 @@
 #pragma once
 
 #include "base/arena.h"
-#include "base/hash.h"
 #include "base/table.h"
 #include "base/vector.h"
 
 /* Zeroed, it has no columns. */
 typedef struct {
     VECTOR(ColumnView) columns; /* each stride is the size of a value */
-    Hash hash;                  /* of all the names and values */
+    size_t bytes;               /* of all the values */
     Arena arena;
 } PackedTables;
 

@@ -86,7 +86,7 @@ test_a_failure_on_another_rank_ends_every_rank() {
     contains_once stderr "40 workloads for rank 0, but 39 for rank 1"
     cp corpus.jsonl elsewhere
     expect 2 run_apart
-    contains_once stderr "cannot write out/shards/shard-"
+    contains_once stderr "cannot write out/shards/"
     equal "$(fingerprint out)" ""
 }
 

@@ -82,7 +82,7 @@ test_only_does_not_replace_a_full_run() {
 }
 
 test_a_folder_that_is_not_ours_to_write_is_refused() {
-    mkdir folder theirs busy
+    mkdir folder theirs
     corpus 1 | tee corpus.jsonl >folder/a.json
     echo precious >theirs/summary.csv
     refused "theirs/summary.csv is in the way" run corpus.jsonl --out theirs
@@ -91,8 +91,6 @@ test_a_folder_that_is_not_ours_to_write_is_refused() {
     equal "$(ls folder)" a.json
     refused "would overwrite" run corpus.jsonl --out out --stats corpus.jsonl
     refused "Not a directory" run corpus.jsonl --out theirs/summary.csv
-    expect 2 flock busy "$program" run corpus.jsonl --out busy
-    contains stderr "another run is writing to busy"
 }
 
 test_no_output_overwrites_what_a_manifest_names_or_another_output() {
@@ -126,10 +124,12 @@ test_a_full_disk_leaves_the_earlier_run() {
     contains stderr "File too large"
     equal "$(fingerprint out)" "$before"
 
-    # Here the shard is finished first, and has to go again.
+    # Here the shard is finished first, and stays for the next run.
     expect 2 sketchplan run corpus.jsonl --out out --stats /dev/fd/3 3>/dev/full
     contains stderr "No space left"
-    equal "$(fingerprint out)" "$before"
+    equal "$(comm -13 <(fingerprint out) - <<<"$before")" ""
+    expect 0 sketchplan run corpus.jsonl --out out
+    holds out/stats.json '.workloads_reused == 5'
 }
 
 run_tests

@@ -25,7 +25,8 @@ static ShardWorkload make_workload(const char *id, uint32_t corpus_index, uint32
                                  -(int64_t)i - INT32_MAX,
                                  1000000 * corpus_index + i,
                                  (uint8_t)(200 + i)});
-    ShardWorkload workload = {.id = id, .corpus_index = corpus_index};
+    ShardWorkload workload = {.id = id, .corpus_index = corpus_index, .key = {corpus_index, 1}};
+    text_format(&workload.record[RECORD_PLAN], "plan of %s", id);
     ColumnVisitor visitor = packed_tables_visitor(&workload.tables);
     VISIT_FIELD(visitor, "rows", &rows, input, U32);
     VISIT_FIELD(visitor, "rows", &rows, kind, U8);
@@ -38,23 +39,37 @@ static ShardWorkload make_workload(const char *id, uint32_t corpus_index, uint32
     return workload;
 }
 
-/* The first workload failed, and so has no columns. */
-static bool write_example(const char *path, uint32_t last_row_count, Hash *hash, Error *error) {
-    ShardWorkload workloads[] = {{.id = "bad", .corpus_index = 4},
-                                 make_workload("a", 5, 2),
-                                 make_workload("\xC3\xA9t\xC3\xA9", 6, 0),
-                                 make_workload("cd", 7, last_row_count)};
-    if (hash) *hash = shard_hash(workloads, COUNT_OF(workloads));
-    bool written = shard_write(path, workloads, COUNT_OF(workloads), error);
-    for (size_t i = 0; i < COUNT_OF(workloads); i++) packed_tables_free(&workloads[i].tables);
+static const char *folder(void) {
+    test_write_file("run/shards/note", "");
+    return test_scratch_path("run/shards");
+}
+
+static const char *path_of(ShardName name) { return test_format("%s/%s", folder(), name.text); }
+
+static bool save(ShardWorkloads *workloads, ShardName *name, Error *error) {
+    OutputFile output;
+    bool written = shard_write(test_scratch_path("run/shards"), workloads, &output, name, error) &&
+                   output_files_commit(&output, 1, error);
+    shard_workloads_free(workloads);
     return written;
 }
 
-static const char *example(const char *name, uint32_t last_row_count) {
+/* The first workload failed, and so has no columns. */
+static bool write_example(uint32_t last_row_count, ShardName *name, Error *error) {
+    ShardWorkloads workloads = {0};
+    VECTOR_PUSH(&workloads, make_workload("cd", 7, last_row_count));
+    VECTOR_PUSH(&workloads, (ShardWorkload){.id = "bad", .corpus_index = 4});
+    VECTOR_PUSH(&workloads, make_workload("a", 5, 2));
+    VECTOR_PUSH(&workloads, make_workload("\xC3\xA9t\xC3\xA9", 6, 0));
+    return save(&workloads, name, error);
+}
+
+static ShardName example(uint32_t last_row_count) {
     Error error = {0};
-    const char *path = test_scratch_path(name);
-    EXPECT_THAT(write_example(path, last_row_count, NULL, &error), "%s", error.message);
-    return path;
+    ShardName name = {0};
+    folder();
+    EXPECT_THAT(write_example(last_row_count, &name, &error), "%s", error.message);
+    return name;
 }
 
 /* Whether the dataset can be read, and holds exactly these bytes. */
@@ -85,7 +100,7 @@ static size_t file_size(const char *path) {
 }
 
 TEST(columns_of_every_type_run_on_from_one_workload_to_the_next) {
-    const char *path = example("shard.h5", 1);
+    const char *path = path_of(example(1));
     EXPECT(HOLDS(path, "tables/rows/input", uint32_t, 5000000, 5000001, 7000000));
     EXPECT(HOLDS(path, "tables/rows/kind", uint8_t, 200, 201, 200));
     EXPECT(HOLDS(path, "tables/rows/window", int64_t, -2147483647, -2147483648, -2147483647));
@@ -96,7 +111,7 @@ TEST(columns_of_every_type_run_on_from_one_workload_to_the_next) {
 }
 
 TEST(offsets_and_ids_say_which_rows_are_whose) {
-    const char *path = example("shard.h5", 1);
+    const char *path = path_of(example(1));
     EXPECT(HOLDS(path, "offsets/rows", int64_t, 0, 0, 2, 2, 3));
     EXPECT(HOLDS(path, "offsets/letters", int64_t, 0, 0, 1, 6, 8));
     EXPECT(HOLDS(path, "offsets/empty", int64_t, 0, 0, 0, 0, 0));
@@ -106,7 +121,7 @@ TEST(offsets_and_ids_say_which_rows_are_whose) {
 }
 
 TEST(a_shard_states_its_format_version) {
-    hid_t file = H5Fopen(example("shard.h5", 1), H5F_ACC_RDONLY, H5P_DEFAULT);
+    hid_t file = H5Fopen(path_of(example(1)), H5F_ACC_RDONLY, H5P_DEFAULT);
     hid_t attribute = H5Aopen(file, "format_version", H5P_DEFAULT);
     int version = 0;
     EXPECT(H5Aread(attribute, H5T_NATIVE_INT, &version) >= 0 && version == STORE_FORMAT_VERSION);
@@ -116,7 +131,7 @@ TEST(a_shard_states_its_format_version) {
 
 TEST(a_long_column_reads_back_until_one_bit_is_damaged) {
     enum { ROWS = 50001 };
-    const char *path = example("shard.h5", ROWS);
+    const char *path = path_of(example(ROWS));
     uint32_t *inputs = ALLOCATE(uint32_t, ROWS + 2);
     for (uint32_t i = 0; i < ROWS + 2; i++) inputs[i] = i < 2 ? 5000000 + i : 7000000 + i - 2;
     size_t size = (ROWS + 2) * sizeof *inputs;
@@ -132,44 +147,73 @@ TEST(a_long_column_reads_back_until_one_bit_is_damaged) {
     free(inputs);
 }
 
-TEST(equal_contents_give_equal_bytes_and_hashes) {
-    const char *first = test_scratch_path("first.h5"), *second = test_scratch_path("second.h5");
-    Hash hashes[3];
+TEST(equal_contents_give_equal_names) {
+    ShardName first = example(3), second = example(3), other = example(4);
+    EXPECT_TEXT(first.text, second.text);
+    EXPECT(strcmp(first.text, other.text) != 0);
+}
+
+TEST(workloads_that_were_read_back_mix_with_new_ones) {
+    ShardWorkloads workloads = {0};
+    ShardName name = example(1);
     Error error;
-    EXPECT(write_example(first, 4, &hashes[2], &error));
-    EXPECT(write_example(first, 3, &hashes[0], &error));
-    EXPECT(write_example(second, 3, &hashes[1], &error));
-    EXPECT(hash_equal(hashes[0], hashes[1]) && !hash_equal(hashes[0], hashes[2]));
-    EXPECT(file_size(first) == file_size(second) &&
-           memcmp(test_read_file(first), test_read_file(second), file_size(first)) == 0);
+    EXPECT(shard_read(folder(), name, true, &workloads, &error) && workloads.count == 4);
+    EXPECT_TEXT(workloads.items[3].id, "cd");
+    EXPECT_TEXT(text_string(&workloads.items[3].record[RECORD_PLAN]), "plan of cd");
+    VECTOR_PUSH(&workloads, make_workload("new", 2, 1));
+    EXPECT(save(&workloads, &name, &error));
+    const char *path = path_of(name);
+    EXPECT(HOLDS(path, "tables/rows/input", uint32_t, 2000000, 5000000, 5000001, 7000000));
+    EXPECT(HOLDS(path, "tables/rows/cost", double, 0.5, 0.5, 1.5, 0.5));
+    EXPECT(HOLDS(path, "offsets/letters", int64_t, 0, 3, 3, 4, 9, 11));
+    EXPECT(HOLDS(path, "workloads/key", uint64_t, 2, 1, 0, 0, 5, 1, 6, 1, 7, 1));
+}
+
+TEST(damage_to_any_byte_is_noticed) {
+    ShardName name = example(1);
+    const char *path = path_of(name), *bytes = test_read_file(path);
+    FILE *file = fopen(path, "r+");
+    CHECK(file && setvbuf(file, NULL, _IONBF, 0) == 0);
+    for (size_t at = 0; at < file_size(path); at += 97) {
+        CHECK(fseek(file, (long)at, SEEK_SET) == 0 && fputc(bytes[at] ^ 16, file) != EOF);
+        ShardWorkloads workloads = {0};
+        Error error;
+        Arena arena = {0};
+        ShardKeys keys;
+        if (shard_read_keys(test_scratch_path("run/shards"), name, &arena, &keys, &error))
+            EXPECT(keys.count == 4 && keys.keys[3].low == 7 && keys.corpus_indexes[3] == 7);
+        arena_free(&arena);
+        EXPECT(!shard_read(test_scratch_path("run/shards"), name, false, &workloads, &error));
+        CHECK(fseek(file, (long)at, SEEK_SET) == 0 && fputc(bytes[at], file) != EOF);
+    }
+    fclose(file);
 }
 
 TEST(the_index_finds_its_shards_after_the_folder_has_moved) {
-    test_write_file("before/shards/note", "");
-    example("before/shards/one.h5", 1);
+    ShardName name = example(1);
     OutputFile index;
     Error error;
-    EXPECT(output_file_open(&index, test_scratch_path("before/run.h5"), &error) &&
-           shard_write_index(&index, &(ShardLink){"one", "shards/one.h5"}, 1, &error) &&
-           output_files_commit(&index, 1, &error));
-    CHECK(rename(test_scratch_path("before"), test_scratch_path("after")) == 0);
-    EXPECT(
-        HOLDS(test_scratch_path("after/run.h5"), "one/tables/rows/kind", uint8_t, 200, 201, 200));
+    EXPECT(output_file_open(&index, test_scratch_path("run/run.h5"), &error) &&
+           shard_write_index(&index, &name, 1, &error) && output_files_commit(&index, 1, &error));
+    CHECK(rename(test_scratch_path("run"), test_scratch_path("after")) == 0);
+    EXPECT(HOLDS(test_scratch_path("after/run.h5"), "shard-0000000004/tables/rows/kind", uint8_t,
+                 200, 201, 200));
 }
 
 TEST(a_write_that_runs_out_of_room_keeps_the_old_shard_and_leaves_nothing_else) {
-    const char *path = example("shard.h5", 1);
+    const char *path = path_of(example(1));
     struct rlimit limit;
     CHECK(getrlimit(RLIMIT_FSIZE, &limit) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
     CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, limit.rlim_max}) == 0);
     Error error = {0};
-    bool written = write_example(path, 50000, NULL, &error);
+    bool written = write_example(50000, &(ShardName){0}, &error);
     CHECK(setrlimit(RLIMIT_FSIZE, &limit) == 0);
 
     EXPECT(!written);
-    EXPECT_TEXT(error.message, test_format("cannot write %s: File too large", path));
+    EXPECT_TEXT(error.message,
+                test_format("cannot write %s/shard-0000000004: File too large", folder()));
     EXPECT(HOLDS(path, "offsets/rows", int64_t, 0, 0, 2, 2, 3));
     glob_t hidden;
-    EXPECT(glob(test_scratch_path(".shard*"), 0, NULL, &hidden) == GLOB_NOMATCH);
+    EXPECT(glob(test_scratch_path("run/shards/.shard*"), 0, NULL, &hidden) == GLOB_NOMATCH);
     globfree(&hidden);
 }
