@@ -12,7 +12,9 @@
 #include <unistd.h>
 
 #define SHARDS "shards"
-#define LOCK ".lock"
+
+/* The lock. It gets contents once a run has started, and then stays until one is committed. */
+#define LOCK ".unfinished"
 
 /* The run folder's own files, then those that options name. */
 enum { FILE_PLANS, FILE_SUMMARY, FILE_INDEX, FILE_STATISTICS, OWN_FILE_COUNT };
@@ -27,6 +29,7 @@ struct RunFolder {
     int descriptor; /* holds the lock */
     OutputFile files[FILE_COUNT];
     VECTOR(ShardName) shards;
+    bool committed;
     Arena arena;
 };
 
@@ -156,6 +159,8 @@ static bool prepare(RunFolder *folder, const StringVector *named_inputs, Error *
     TRY(make_folders(&folder->arena, folder->shards_path, error));
     sweep(folder->path, NULL);
     sweep(folder->shards_path, NULL);
+    if (dprintf(folder->descriptor, "The latest run in this folder has not finished.\n") < 0)
+        return fail(error, "cannot write %s: %m", folder->lock_path);
     for (size_t i = 0; i < FILE_COUNT; i++) {
         if (folder->file_paths[i])
             TRY(output_file_open(&folder->files[i], folder->file_paths[i], error));
@@ -220,6 +225,7 @@ bool run_folder_commit(RunFolder *folder, const Statistics *statistics, Error *e
     TRY(shard_write_index(&files[FILE_INDEX], folder->shards.items, folder->shards.count, error) &&
         output_files_commit(files, FILE_COUNT, error));
     output_folder_sync(folder->path);
+    folder->committed = true;
     Map wanted = {0};
     for (uint32_t i = 0; i < folder->shards.count; i++)
         map_intern(&wanted, hash_string(folder->shards.items[i].text), 0);
@@ -231,7 +237,8 @@ bool run_folder_commit(RunFolder *folder, const Statistics *statistics, Error *e
 void run_folder_close(RunFolder *folder) {
     output_files_discard(folder->files, FILE_COUNT);
     if (folder->descriptor >= 0) {
-        unlink(folder->lock_path);
+        if (folder->committed || lseek(folder->descriptor, 0, SEEK_END) == 0)
+            unlink(folder->lock_path);
         close(folder->descriptor);
     }
     VECTOR_FREE(&folder->shards);

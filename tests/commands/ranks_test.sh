@@ -87,7 +87,7 @@ test_a_failure_on_another_rank_ends_every_rank() {
     cp corpus.jsonl elsewhere
     expect 2 run_apart
     contains_once stderr "cannot write out/shards/"
-    equal "$(fingerprint out)" ""
+    equal "$(find out -type f)" out/.unfinished
 }
 
 run_tests

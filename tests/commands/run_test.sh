@@ -122,6 +122,7 @@ test_a_full_disk_leaves_the_earlier_run() {
     corpus 5 >corpus.jsonl
     expect 2 with_size_limit 8 sketchplan run corpus.jsonl --out out
     contains stderr "File too large"
+    rm out/.unfinished
     equal "$(fingerprint out)" "$before"
 
     # Here the shard is finished first, and stays for the next run.
