@@ -37,6 +37,9 @@ bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Err
  * run's options. `ends.read` may be NULL, and gets the workload once it is read. */
 ExitStatus plan_chosen_workload(Settings *settings, PlanEnds ends);
 
+/* If the corpus is a run folder, names the planning options that it had and this command lacks. */
+void warn_of_dropped_options(const char *corpus);
+
 /* Prints the error, and returns STATUS_NOTHING_DONE. */
 ExitStatus command_fail(const Error *error);
 

@@ -149,10 +149,15 @@ bool options_parse(const Command *command, int count, char **arguments, bool *wa
            command->check_usage(&given_settings, error);
 }
 
+bool options_given(const char *name) {
+    for (int i = 0; i < given_options.count; i++)
+        if (strcmp(given_options.items[i]->name, name) == 0) return true;
+    return false;
+}
+
 const Option *options_first_given(const Option *list) {
     for (; list->name; list++)
-        for (int i = 0; i < given_options.count; i++)
-            if (given_options.items[i] == list) return list;
+        if (options_given(list->name)) return list;
     return NULL;
 }
 

@@ -44,6 +44,8 @@ typedef struct Command Command;
 bool options_parse(const Command *command, int count, char **arguments, bool *wants_help,
                    Error *error);
 
+bool options_given(const char *name);
+
 /* The first of the list that the command line has, or NULL. */
 const Option *options_first_given(const Option *list);
 

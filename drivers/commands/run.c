@@ -64,6 +64,7 @@ static ExitStatus execute(Settings *settings) {
         status = command_fail(&error);
         if (result.signal) status = STATUS_INTERRUPTED;
     } else if (network_rank(network) == 0) {
+        warn_of_dropped_options(settings->inputs.items[0]);
         Text summary = {0};
         add_summary(&summary, &result, network_rank_count(network), settings->out_path);
         status = command_print(&summary,
@@ -86,8 +87,9 @@ static const Option options[] = {
 
 const Command run_command = {
     .name = "run",
-    .arguments = "CORPUS --out DIR",
-    .purpose = "Plan each workload of a corpus: a manifest, a folder or a JSON Lines file.",
+    .arguments = "CORPUS|RUN_DIR --out DIR",
+    .purpose = "Plan each workload of a corpus: a manifest, a folder or a JSON Lines file. Or "
+               "solve a run's stored workloads again.",
     .example = "mpirun -n 4 --bind-to none sketchplan run corpus --out out",
     .options = {options, planning_options, inspection_options},
     .uses_all_ranks = true,

@@ -14,6 +14,7 @@ struct Job {
     PlanOptions options;
     Planning *planning; /* NULL if the workload cannot be read */
     Error error;
+    double parse_seconds; /* for storing the queries, before the planning began */
 };
 
 static ShardWorkload begin_record(const Rank *rank, size_t corpus_index) {
@@ -22,11 +23,11 @@ static ShardWorkload begin_record(const Rank *rank, size_t corpus_index) {
     return result;
 }
 
-static void store_workload(const Rank *rank, Workload *workload, const Error *failure,
-                           bool ignores_guarantees, ShardWorkload *result) {
+static double store_workload(const Rank *rank, Workload *workload, const Error *failure,
+                             bool ignores_guarantees, ShardWorkload *result) {
     Circumstances circumstances = {failure, ignores_guarantees, &rank->settings->deployment,
                                    &rank->settings->plan};
-    stored_workload_visit(workload, circumstances, packed_tables_visitor(&result->tables));
+    return stored_workload_visit(workload, circumstances, packed_tables_visitor(&result->tables));
 }
 
 /* The keys are taken before and after, so that a file edited meanwhile leaves no plan under the
@@ -40,8 +41,8 @@ static bool read_workload(Job *job, size_t index) {
     job->is_reusable = has_keys && run_workload_keys(rank, index, true, after) &&
                        hash_equal(after[KEY_PLACE], job->keys[KEY_PLACE]);
     if (rank->shards_path)
-        store_workload(rank, &job->workload, read ? NULL : &job->error, ignore_guarantees,
-                       &job->result);
+        job->parse_seconds = store_workload(rank, &job->workload, read ? NULL : &job->error,
+                                            ignore_guarantees, &job->result);
     job->options = rank->settings->plan;
     job->options.ignore_guarantees |= ignore_guarantees;
     return read && input_apply_deployment(&job->workload, &rank->settings->deployment, &job->error);
@@ -53,7 +54,7 @@ Job *job_begin(Rank *rank, size_t corpus_index) {
     job->rank = rank;
     job->result = begin_record(rank, corpus_index);
     bool read = read_workload(job, corpus_index);
-    statistics_add_time(&rank->statistics, ACTIVITY_READ, start);
+    statistics_add_time(&rank->statistics, ACTIVITY_READ, start + job->parse_seconds);
     if (read) job->planning = planning_begin(&job->workload, &job->options);
     return job;
 }
@@ -79,7 +80,9 @@ static void record_failure(ShardWorkload *result, const char *reason, bool is_fa
 }
 
 static void record_plan(const Job *job, ShardWorkload *result) {
-    record_outcome(result, outcome_of(&job->workload, job->planning, job->options.last_stage));
+    Outcome outcome = outcome_of(&job->workload, job->planning, job->options.last_stage);
+    outcome.summary.seconds[STAGE_PARSE] += job->parse_seconds;
+    record_outcome(result, outcome);
     planning_write(job->planning, FORMAT_JSON_LINE, &result->record[RECORD_PLAN]);
     if (job->rank->settings->milp_path)
         planning_write_milp(job->planning, &result->record[RECORD_MILP]);

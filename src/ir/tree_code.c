@@ -2,6 +2,7 @@
  * empty list, and the last node is the root. No byte is 0. */
 #include "ir/tree_code.h"
 
+#include "base/build_id.h"
 #include "ir/well_formed.h"
 
 enum { SEAL_BYTES = 9, NODE_TAG = TERM_CALL + 1, DEEPEST = 2100 };
@@ -19,7 +20,9 @@ enum { FREE_TERM_SIZE = 100000, TERM_SIZE_PER_BYTE = 8 };
 _Static_assert(sizeof(Operation) == 88, "a new field that a frontend sets goes into the lists");
 
 static void make_seal(const char *query_text, const char *body, char *seal) {
-    Hash query = hash_combine(hash_string(SKETCHPLAN_VERSION), hash_string(query_text));
+    static _Thread_local Hash build;
+    if (!build.low) build = build_id();
+    Hash query = hash_combine(build, hash_string(query_text));
     uint64_t bits = hash_combine(query, hash_string(body)).low;
     for (int i = 0; i < SEAL_BYTES; i++, bits >>= 7) seal[i] = (char)(bits | 0x80);
 }

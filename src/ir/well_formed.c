@@ -83,7 +83,13 @@ static bool has_its_arguments(const Ir *ir, const Operation *operation, uint32_t
     }
     Function function = operation->function;
     if (function == FUNCTION_LABEL_REPLACE || function == FUNCTION_LABEL_JOIN) return count >= 3;
-    if (function == FUNCTION_COUNT_VALUES || function == FUNCTION_TOPK) return count == 1;
+    if (function == FUNCTION_COUNT_VALUES) return count == 1;
+    if (function == FUNCTION_TOPK || function == FUNCTION_BOTTOMK ||
+        function == FUNCTION_QUANTILE) {
+        double literal;
+        return operation->kind == OPERATOR_AGGREGATE && count == 1 &&
+               (input_count > 1 || operation_literal(ir, operation, 0, &literal));
+    }
     if (operation->kind == OPERATOR_SELECT) return count == term_count(ir, operation->extra_keys);
     return operation->kind != OPERATOR_PROJECT || count >= least_operands(function);
 }

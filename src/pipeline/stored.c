@@ -1,11 +1,13 @@
 #include "pipeline/stored.h"
 
+#include "base/clock.h"
 #include "pipeline/queries.h"
 #include "rules/rules.h"
 #include "workload/check.h"
 #include "workload/columns.h"
 
-void stored_workload_visit(Workload *workload, Circumstances circumstances, ColumnVisitor visitor) {
+double stored_workload_visit(Workload *workload, Circumstances circumstances,
+                             ColumnVisitor visitor) {
     const PlanOptions *options = circumstances.options;
     uint32_t rule_count = 0;
     while (rule_name(rule_count)) rule_count++;
@@ -20,10 +22,13 @@ void stored_workload_visit(Workload *workload, Circumstances circumstances, Colu
                          options->search.disabled_reductions,
                          options->search.gap,
                          options->search.time_limit_seconds};
+    double start = clock_seconds();
     if (!circumstances.read_failure) encode_trees(workload);
+    double seconds = clock_seconds() - start;
     workload->stored_with = &stored;
     workload_visit(workload, visitor);
     workload->stored_with = NULL;
+    return seconds;
 }
 
 bool stored_workload_load(Columns *columns, Workload *workload, Error *error) {

@@ -14,8 +14,9 @@ typedef struct {
 } Circumstances;
 
 /* For a workload just read, before any deployment is applied. Its queries get their trees, so
- * planning will not parse them again. */
-void stored_workload_visit(Workload *workload, Circumstances circumstances, ColumnVisitor visitor);
+ * planning will not parse them again. Returns the seconds that this part of Stage 0 took. */
+double stored_workload_visit(Workload *workload, Circumstances circumstances,
+                             ColumnVisitor visitor);
 
 /* As workload_load, and then `stored_with` is set and all values are fit for planning. */
 bool stored_workload_load(Columns *columns, Workload *workload, Error *error);

@@ -6,7 +6,7 @@
 
 enum { RULES_OF_FIRST_FORMAT = 10 };
 
-static const Value *read_options(const char *folder, Arena *arena, Error *error) {
+const Value *stored_command_line(const char *folder, Arena *arena, Error *error) {
     const char *path = path_inside(folder, "stats.json", arena);
     const Value *root = NULL;
     if (!json_parse_file(path, arena, &root, error)) return NULL;
@@ -61,7 +61,7 @@ static bool take_plan_options(const Value *options, PlanOptions *plan, Error *er
 static bool open_corpus(FirstFormat *run, const char *folder, Error *error) {
     first_format_close(run);
     Arena *arena = &run->arena;
-    const Value *options = read_options(folder, arena, error);
+    const Value *options = stored_command_line(folder, arena, error);
     TRY(options && take_input_options(options, &run->input, error) &&
         take_plan_options(options, &run->options, error));
     const char *capabilities = value_peek_name(options, "deployment_capabilities");
@@ -94,7 +94,7 @@ void first_format_close(FirstFormat *run) {
 
 bool first_format_refuse(const char *folder, Error *error) {
     Arena arena = {0};
-    const Value *options = read_options(folder, &arena, error);
+    const Value *options = stored_command_line(folder, &arena, error);
     fail(error,
          "%s has format 1, which does not hold the queries, so it cannot be solved again; run "
          "its corpus%s%s instead",

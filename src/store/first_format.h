@@ -5,6 +5,9 @@
 #include "input/input.h"
 #include "pipeline/pipeline.h"
 
+/* The `options` in stats.json, of any format, with at least the corpus; or NULL. */
+const struct Value *stored_command_line(const char *folder, Arena *arena, Error *error);
+
 /* Zeroed, it has read nothing yet. */
 typedef struct {
     Corpus *corpus;

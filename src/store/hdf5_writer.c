@@ -34,6 +34,12 @@ static void add_attribute(Hdf5Writer *writer, const char *name, hid_t type, cons
     H5Sclose(space);
 }
 
+void hdf5_add_text_attribute(Hdf5Writer *writer, const char *name, const char *value) {
+    hid_t type = string_type(strlen(value));
+    add_attribute(writer, name, type, value);
+    H5Tclose(type);
+}
+
 Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
     /* The 1.10 format has checksums on its own structures, and is quicker to write. Locks fail on
      * some cluster file systems, and nobody reads a file under its temporary name. */
@@ -46,10 +52,8 @@ Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t fo
     H5Pclose(access);
     H5Pclose(creation);
 
-    hid_t text = string_type(strlen(format));
-    add_attribute(&writer, "format", text, format);
+    hdf5_add_text_attribute(&writer, "format", format);
     add_attribute(&writer, "format_version", H5T_NATIVE_UINT32, &format_version);
-    H5Tclose(text);
     return writer;
 }
 

@@ -18,6 +18,9 @@ typedef struct {
 Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version);
 bool hdf5_close(Hdf5Writer *writer, Error *error);
 
+/* Of the root. The text is not empty. */
+void hdf5_add_text_attribute(Hdf5Writer *writer, const char *name, const char *value);
+
 /* Paths start at the root, and the groups above them must exist. */
 void hdf5_add_group(Hdf5Writer *writer, const char *path);
 void hdf5_add_link(Hdf5Writer *writer, const char *path, const char *other_file);

@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "store/hdf5_reader.h"
-#include "store/hdf5_writer.h"
+#include "store/legend.h"
 
 #include <inttypes.h>
 
@@ -202,6 +202,7 @@ bool shard_write_index(const OutputFile *output, const ShardName *names, size_t 
                        Error *error) {
     hdf5_lock();
     Hdf5Writer writer = hdf5_create(output, "sketchplan-run", STORE_FORMAT_VERSION);
+    legend_add(&writer);
     Arena arena = {0};
     for (const ShardName *name = names; name < names + count; name++) {
         size_t before_hash = (size_t)(strrchr(name->text, '-') - name->text);

@@ -126,10 +126,15 @@ static const int64_t *read_offsets(Hdf5Reader *reader, Shard *shard, const char 
 }
 
 static void read_columns(const Shelf *shelf, Hdf5Reader *reader, Shard *shard) {
-    const int64_t *offsets = NULL;
+    /* A shard has no tables at all if each of its workloads ended the process that planned it. */
+    StringVector tables = {0};
+    hdf5_list(reader, "offsets", &shard->arena, &tables);
+    bool has_tables = tables.count > 0;
+    VECTOR_FREE(&tables);
+    const int64_t *offsets = ARENA_NEW(&shard->arena, int64_t, shard->workload_count + 1);
     for (uint32_t i = 0; i < shelf->wanted.count; i++) {
         const ColumnView *wanted = &shelf->wanted.items[i];
-        if (i == 0 || strcmp(wanted->table, wanted[-1].table) != 0)
+        if (has_tables && (i == 0 || strcmp(wanted->table, wanted[-1].table) != 0))
             offsets = read_offsets(reader, shard, wanted->table);
         if (!offsets) return;
         shard->offsets[i] = offsets;

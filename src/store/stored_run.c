@@ -18,15 +18,34 @@ struct StoredRun {
     Arena arena;
 };
 
-bool is_run_folder(const char *path) {
+static bool folder_has(const char *folder, const char *name) {
     Arena arena = {0};
-    bool is_one = access(path_inside(path, "run.h5", &arena), F_OK) == 0;
+    bool has = access(path_inside(folder, name, &arena), F_OK) == 0;
     arena_free(&arena);
-    return is_one;
+    return has;
+}
+
+bool is_run_folder(const char *path) {
+    return folder_has(path, "run.h5") || folder_has(path, UNFINISHED_MARK);
+}
+
+bool run_folder_check_finished(const char *folder, Error *error) {
+    return !folder_has(folder, UNFINISHED_MARK) ||
+           fail(error, "the run in %s has not finished; running it again resumes it", folder);
+}
+
+static Shelf *open_shelf(const char *folder, Error *error) {
+    return run_folder_check_finished(folder, error) ? shelf_open(folder, error) : NULL;
 }
 
 static bool holds_its_workload(const Shelf *shelf, size_t index) {
     return shelf_workload(shelf, index)->format_version > 1;
+}
+
+static bool has_rows(const Columns *columns) {
+    for (uint32_t i = 0; i < columns->count; i++)
+        if (columns->items[i].count) return true;
+    return false;
 }
 
 /* Fails as the run did, if that could not read the workload. */
@@ -35,10 +54,14 @@ static bool load(Shelf *shelf, size_t index, Workload *workload, Error *error) {
     Arena arena = {0};
     Columns columns;
     Error damage;
-    bool loaded = shelf_read(shelf, index, &arena, &columns, error) &&
-                  (stored_workload_load(&columns, workload, &damage) ||
-                   fail(error, "%s is damaged: in the workload \"%s\", %s", shelved->shard_path,
-                        shelved->id, damage.message));
+    bool loaded =
+        shelf_read(shelf, index, &arena, &columns, error) &&
+        (has_rows(&columns) ||
+         fail(error, "the run stored nothing of \"%s\", as it did not survive planning it",
+              shelved->id)) &&
+        (stored_workload_load(&columns, workload, &damage) ||
+         fail(error, "%s is damaged: in the workload \"%s\", %s", shelved->shard_path, shelved->id,
+              damage.message));
     arena_free(&arena);
     if (!loaded) workload_free(workload);
     workload->id = arena_string(&workload->arena, shelved->id);
@@ -61,6 +84,20 @@ static bool read_item(CorpusReading *reading, Error *error) {
     return true;
 }
 
+/* By content, so that it holds when the first run is made again, and not when that is damaged. */
+static void describe_item(const Corpus *corpus, const CorpusItem *item, CorpusKey *key) {
+    Arena arena = {0};
+    Columns columns = {0};
+    Error ignored; /* reading the workload will report it */
+    key->is_unknown |=
+        !shelf_read(corpus->state, corpus_find(corpus, item->id), &arena, &columns, &ignored);
+    for (uint32_t i = 0; i < columns.count; i++) {
+        const ColumnView *column = &columns.items[i];
+        key_add(&key->content, hash_bytes(column->first, column->count * column->stride));
+    }
+    arena_free(&arena);
+}
+
 static void close_shelf(void *shelf) { shelf_close(shelf); }
 
 static bool add_items(Corpus *corpus, Error *error) {
@@ -69,9 +106,10 @@ static bool add_items(Corpus *corpus, Error *error) {
                     "--%s acts while queries are read, and the run folder %s holds them as they "
                     "were read; to change that, run the corpus again",
                     corpus->options.given_option, corpus->path);
-    corpus->state = shelf_open(corpus->path, error);
+    corpus->state = open_shelf(corpus->path, error);
     TRY(corpus->state);
     corpus->read = read_item;
+    corpus->describe = describe_item;
     corpus->free_state = close_shelf;
     for (size_t i = 0; i < shelf_count(corpus->state); i++) {
         if (!holds_its_workload(corpus->state, i)) return first_format_refuse(corpus->path, error);
@@ -87,6 +125,7 @@ Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Err
     Corpus *corpus = ALLOCATE(Corpus, 1);
     corpus->path = arena_string(&corpus->arena, path);
     corpus->options = *options;
+    key_add_options(&corpus->options_key, options);
     if (add_items(corpus, error)) return corpus;
     corpus_close(corpus);
     return NULL;
@@ -95,7 +134,7 @@ Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Err
 /* ---- The run's own plans ---- */
 
 StoredRun *stored_run_open(const char *folder, Error *error) {
-    Shelf *shelf = shelf_open(folder, error);
+    Shelf *shelf = open_shelf(folder, error);
     if (!shelf) return NULL;
     StoredRun *run = ALLOCATE(StoredRun, 1);
     run->folder = arena_string(&run->arena, folder);
