@@ -38,7 +38,8 @@ static Verdict check_readout(const Memo *memo, uint32_t edge, CandidateId readou
 /* One aligned reader is enough here: Stage 3 checks each reader's own grid. */
 static Verdict check_alignment(const Memo *memo, int64_t width_ms, CandidateId reader) {
     const Operation *operation = candidate_operation(memo, reader);
-    if (operation->anchor == ANCHOR_TIME && operation->anchor_ms % width_ms == 0)
+    if (operation->flags & FLAG_ANY_PHASE ||
+        (operation->anchor == ANCHOR_TIME && operation->anchor_ms % width_ms == 0))
         return VERDICT_ADMISSIBLE;
     const GridTable *grids = &memo->grids;
     GroupId group = memo->candidates.group[reader.index];

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdarg.h>
 
-#define ASSUMED_SERIES 1000.0
-#define ASSUMED_SAMPLE_INTERVAL_MS 15000
 #define ASSUMED_LABEL_VALUES 10.0
 #define ASSUMED_PATTERN_SHARE 0.25
 #define ASSUMED_COMPARISON_SHARE 0.5
@@ -163,14 +161,21 @@ static void select_rows(Costs *costs, GroupId group, TermId predicate) {
     costs->rows[group.index] *= share;
 }
 
-static double rows_in_range(Costs *costs, GroupId input, const Operation *range) {
+double interval_seconds(const Memo *memo, GroupId group) {
+    const Operation *taken = group_operation(memo, group);
+    if (taken->kind != OPERATOR_RANGE_END) return (double)(taken->range_ms - taken->step_ms) / 1000;
+    /* An end is half a window on average, of which a finer chain leaves half of one of its own. */
+    return (double)(taken->step_ms - stream_operation(memo, group)->step_ms) / 2000;
+}
+
+static double rows_in_range(Costs *costs, GroupId group, GroupId input, const Operation *range) {
     if (group_is_relational(costs->memo, input))
         rely_on(costs, range->flags & FLAG_CLOSED_START
                            ? "rows stamped now() or later have not arrived when a query runs"
                            : "rows stamped later than now() have not arrived when a query runs");
     if (range->flags & FLAG_LATEST) return costs->series[input.index];
-    double rows = costs->rows[input.index] * (double)range->range_ms / 1000;
     const Memo *memo = costs->memo;
+    double rows = costs->rows[input.index] * interval_seconds(memo, group);
     SourceId source = memo->groups.source[input.index];
     double held = memo->sources.items[source.index].facts.stated.rows_held;
     return held > 0 && !group_family(memo, input) ? fmin(rows, held) : rows;
@@ -275,7 +280,9 @@ static void estimate_group(Costs *costs, GroupId group) {
         break;
     case OPERATOR_TIME_SHIFT: costs->rows[row] = costs->rows[input.index]; break;
     case OPERATOR_TIME_RANGE:
-        costs->rows[row] = rows_in_range(costs, input, operation);
+    case OPERATOR_WHOLE_WINDOWS:
+    case OPERATOR_RANGE_END:
+        costs->rows[row] = rows_in_range(costs, group, input, operation);
         /* A table's rows belong to no series. */
         if (group_is_relational(memo, group) && !group_family(memo, group))
             costs->series[row] = costs->rows[row];

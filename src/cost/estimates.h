@@ -9,6 +9,9 @@
 /* Lists an assumption, once. */
 void assume(Costs *costs, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* How much time a range, or a part of one, takes from its stream; on average over all phases. */
+double interval_seconds(const Memo *memo, GroupId group);
+
 /* Per group. The caller frees it. */
 bool *find_reordered_joins(const Memo *memo);
 

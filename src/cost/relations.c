@@ -75,7 +75,9 @@ bool estimate_relation(Costs *costs, GroupId group, Expression expression) {
         assume(costs, "a correlated subquery is run once for all the outer rows");
     if (function_is_recursive(operation->function))
         assume(costs, "a recursive query takes one round, over %g rows", ASSUMED_FUNCTION_ROWS);
-    if (operation->kind < OPERATOR_SELECT || operation->kind == OPERATOR_MEASURES) return false;
+    if (operation->kind < OPERATOR_SELECT || operation->kind > OPERATOR_VALUES ||
+        operation->kind == OPERATOR_MEASURES)
+        return false;
     costs->series[group.index] = costs->rows[group.index] = rows_of(costs, group, expression);
     return true;
 }

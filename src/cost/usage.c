@@ -1,5 +1,5 @@
 /* What one run of a candidate uses, and what that costs. */
-#include "cost/costs.h"
+#include "cost/estimates.h"
 
 #include <math.h>
 
@@ -79,8 +79,8 @@ static double batch_operations(const Costs *costs, double groups, double rows, d
 
 static double range_seconds(const Memo *memo, GroupId input) {
     const Operation *operation = group_operation(memo, input);
-    bool raw_range = operation->kind == OPERATOR_TIME_RANGE && !(operation->flags & FLAG_LATEST);
-    return raw_range ? (double)operation->range_ms / 1000 : BATCH_SECONDS;
+    bool raw_range = operator_takes_interval(operation->kind) && !(operation->flags & FLAG_LATEST);
+    return raw_range ? interval_seconds(memo, input) : BATCH_SECONDS;
 }
 
 /* A hash set, which slows down as it outgrows the caches. */
@@ -91,6 +91,11 @@ static double distinct_operations(const CostModel *model, double rows, double va
     return rows * per_row + values * model->per_distinct_value;
 }
 
+/* To put one value in order among this many. */
+static double comparing_operations(const CostModel *model, double values) {
+    return model->per_quantile_doubling * log2(fmax(values, 1));
+}
+
 /* What one measure adds to the work of grouping. */
 static Usage measure_usage(const Costs *costs, GroupId group, GroupId input, Function function) {
     const CostModel *model = &costs->model;
@@ -99,8 +104,7 @@ static Usage measure_usage(const Costs *costs, GroupId group, GroupId input, Fun
     Usage usage = {rows * model->per_measure, 0, groups * VALUE_BYTES};
     switch (function) {
     case FUNCTION_QUANTILE:
-        usage.operations +=
-            rows * model->per_quantile_doubling * log2(fmax(rows / fmax(groups, 1), 1));
+        usage.operations += rows * comparing_operations(model, rows / fmax(groups, 1));
         break;
     case FUNCTION_TOPK:
     case FUNCTION_BOTTOMK:
@@ -144,6 +148,19 @@ static Usage aggregate_usage(const Costs *costs, GroupId group, GroupId input,
     return usage;
 }
 
+/* Both aggregates as they are priced apart, less the rows that the inner one would return. */
+static Usage fused_usage(const Costs *costs, GroupId group, GroupId samples,
+                         const Operation *fused) {
+    GroupId per_series = group_input(costs->memo, group, 0);
+    Usage inner =
+        aggregate_usage(costs, per_series, samples, group_operation(costs->memo, per_series));
+    Usage usage = aggregate_usage(costs, group, per_series, fused);
+    usage.operations +=
+        inner.operations - costs->rows[per_series.index] * costs->model.per_output_group;
+    usage.working_bytes += inner.working_bytes;
+    return usage;
+}
+
 static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId input, Run run) {
     const Memo *memo = costs->memo;
     const CostModel *model = &costs->model;
@@ -154,6 +171,7 @@ static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId inpu
     double per_row =
         rates->update + rates->update_per_probe * layout.probes +
         (rates->update_per_entry + rates->update_per_entry_probe * layout.probes) * layout.entries;
+    if (family->is_sorted) per_row += comparing_operations(model, layout.cells);
     double per_state = rates->create_per_cell * layout.cells;
     double rows = costs->rows[input.index],
            states = states_for(costs, group, costs->rows[group.index]);
@@ -179,15 +197,23 @@ static double merge_operations(const Costs *costs, GroupId group, SummaryId summ
            rates->merge_per_entry_probe * layout.entries * layout.probes;
 }
 
-static Usage merge_usage(const Costs *costs, GroupId group, GroupId input, SummaryId summary) {
+static Usage merge_usage(const Costs *costs, GroupId group, Expression merge, SummaryId summary) {
     const StateRates *rates = &group_family(costs->memo, group)->rates[costs->model.preset];
     StateLayout out = layout_of(costs, group, summary);
-    double per_input = merge_operations(costs, input, summary);
     double per_output = rates->merged + rates->merged_per_cell * out.cells;
     double states = states_for(costs, group, costs->rows[group.index]);
-    return (Usage){states_for(costs, input, costs->rows[input.index]) * per_input +
-                       states * per_output,
-                   0, states * out.bytes};
+    double operations = 0, merged_in = 0;
+    for (uint32_t i = 0; i < merge.input_count; i++) {
+        GroupId input = merge.inputs[i];
+        double count = states_for(costs, input, costs->rows[input.index]);
+        operations += count * merge_operations(costs, input, summary);
+        merged_in += count;
+    }
+    /* Merging sorted runs does the rest of the comparisons that sorting them all would. */
+    if (group_family(costs->memo, group)->is_sorted)
+        operations +=
+            states * out.cells * comparing_operations(&costs->model, merged_in / fmax(states, 1));
+    return (Usage){operations + states * per_output, 0, states * out.bytes};
 }
 
 static double readout_operations(const Costs *costs, GroupId group, GroupId state,
@@ -211,13 +237,16 @@ static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summa
     case OPERATOR_SCAN: return scan_usage(costs, group, operation, run);
     case OPERATOR_TIME_SHIFT: return (Usage){0};
     case OPERATOR_TIME_RANGE:
+    case OPERATOR_WHOLE_WINDOWS:
+    case OPERATOR_RANGE_END:
         return (Usage){states_for(costs, group, rows) * costs->model.per_range_row, 0, 0};
     case OPERATOR_SUBQUERY: usage.operations = rows; break;
     case OPERATOR_AGGREGATE:
     case OPERATOR_MEASURES: return aggregate_usage(costs, group, input, operation);
+    case OPERATOR_FUSED_AGGREGATE: return fused_usage(costs, group, input, operation);
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_WINDOW_CHAIN: return build_usage(costs, candidate, input, run);
-    case OPERATOR_SUMMARY_MERGE: return merge_usage(costs, group, input, summary);
+    case OPERATOR_SUMMARY_MERGE: return merge_usage(costs, group, expression, summary);
     case OPERATOR_SUMMARY_ESTIMATE:
         usage.operations =
             readout_operations(costs, group, input, summary) * expression.input_count;

@@ -261,6 +261,9 @@ const char *operator_name(OperatorKind kind) {
         [OPERATOR_LIMIT] = "Limit",
         [OPERATOR_WINDOW] = "Window",
         [OPERATOR_VALUES] = "Values",
+        [OPERATOR_WHOLE_WINDOWS] = "WholeWindows",
+        [OPERATOR_RANGE_END] = "RangeEnd",
+        [OPERATOR_FUSED_AGGREGATE] = "FusedAggregate",
     };
     return names[kind];
 }

@@ -82,7 +82,8 @@ typedef enum {
     OPERATOR_SUMMARY_BUILD,
     /* The same, once for each window of `step_ms`, counted from the epoch. */
     OPERATOR_WINDOW_CHAIN,
-    /* Merges the states of its input, by `grouping` and `keys`. */
+    /* Merges the states of its inputs, by `grouping` and `keys`. Several inputs are adjacent parts
+     * of one range, oldest first. */
     OPERATOR_SUMMARY_MERGE,
     /* Reads the aggregate `function` from each state. An average reads a sum and a count. */
     OPERATOR_SUMMARY_ESTIMATE,
@@ -126,6 +127,19 @@ typedef enum {
     OPERATOR_WINDOW,
     /* No input. The columns `extra_keys`, and a list of rows, or a named call that returns them. */
     OPERATOR_VALUES,
+
+    /* The three parts of a range that windows of `step_ms` do not tile. Below, up() and down()
+     * round a time to a multiple of `step_ms`. Of a chain, each takes the windows wholly inside. */
+
+    /* What its input holds in (up(t - range_ms), down(t)]. */
+    OPERATOR_WHOLE_WINDOWS,
+    /* What its input holds in (down(t), t], or with FLAG_OLDEST_END in (t - range_ms,
+     * up(t - range_ms)]. */
+    OPERATOR_RANGE_END,
+
+    /* An AGGREGATE of a per-series AGGREGATE, whose function the call `value` names. Each series'
+     * result goes straight into its group. */
+    OPERATOR_FUSED_AGGREGATE,
     OPERATOR_KIND_COUNT
 } OperatorKind;
 
@@ -146,6 +160,9 @@ enum {
     FLAG_CORRELATED = 1 << 7,
     FLAG_CLICKHOUSE =
         1 << 8, /* on scans, so that dialects, whose operators differ, share nothing */
+    FLAG_OLDEST_END = 1 << 9,
+    /* It reads a chain at times that need not lie on its windows, and leaves the ends to others. */
+    FLAG_ANY_PHASE = 1 << 10,
 };
 
 typedef struct {
@@ -226,6 +243,12 @@ bool operation_literal(const Ir *ir, const Operation *operation, uint32_t positi
 
 /* An operation with the model's settings for grouping rows, and no others. */
 Operation operation_grouped_like(const Operation *model, OperatorKind kind);
+
+/* Whether it takes a stretch of time from a stream. */
+static inline bool operator_takes_interval(OperatorKind kind) {
+    return kind == OPERATOR_TIME_RANGE || kind == OPERATOR_WHOLE_WINDOWS ||
+           kind == OPERATOR_RANGE_END;
+}
 
 /* The traits of all its terms together. */
 uint8_t operation_term_traits(const Ir *ir, const Operation *operation);

@@ -141,6 +141,8 @@ static Properties derive_schema(Ir *ir, const Operation *operation, const Proper
     Properties result = input_count ? inputs[0] : unlabelled(SHAPE_SCALAR);
     switch (operation->kind) {
     case OPERATOR_TIME_RANGE:
+    case OPERATOR_WHOLE_WINDOWS:
+    case OPERATOR_RANGE_END:
     case OPERATOR_SUBQUERY:
         result.shape = operation->flags & FLAG_LATEST ? SHAPE_VECTOR : SHAPE_RANGE;
         return result;
@@ -162,7 +164,7 @@ static uint8_t derive_timing(const Operation *operation, const Properties *input
     bool over_anchor =
         operation->kind == OPERATOR_TIME_RANGE && inputs[0].traits & TRAIT_UNKEEPABLE;
     bool timed = operation->kind == OPERATOR_TIME_SHIFT || operation->kind == OPERATOR_SUBQUERY ||
-                 (operation->kind == OPERATOR_TIME_RANGE && !over_anchor) ||
+                 (operator_takes_interval(operation->kind) && !over_anchor) ||
                  operation->function == FUNCTION_PREDICT_LINEAR;
     return timed ? traits | TRAIT_VARIES : traits;
 }

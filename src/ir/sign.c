@@ -110,6 +110,8 @@ Sign sign_of_relation(const Ir *ir, const Operation *operation, const Properties
         return sign_of_operation(ir, operation, operands);
     case OPERATOR_TIME_SHIFT:
     case OPERATOR_TIME_RANGE:
+    case OPERATOR_WHOLE_WINDOWS:
+    case OPERATOR_RANGE_END:
     case OPERATOR_FILTER:
     case OPERATOR_SORT:
     case OPERATOR_LIMIT: return input->sign;

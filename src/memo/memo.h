@@ -266,6 +266,14 @@ static inline GroupId group_input(const Memo *memo, GroupId group, uint32_t posi
     return candidate_input(memo, memo->groups.first_candidate[group.index], position);
 }
 
+/* The scan or chain that a range, or a part of one, is taken from. */
+static inline const Operation *stream_operation(const Memo *memo, GroupId interval) {
+    GroupId stream = group_input(memo, interval, 0);
+    if (group_operation(memo, stream)->kind == OPERATOR_TIME_SHIFT)
+        stream = group_input(memo, stream, 0);
+    return group_operation(memo, stream);
+}
+
 static inline bool group_is_relational(const Memo *memo, GroupId group) {
     return memo->groups.traits[group.index] & TRAIT_RELATIONAL;
 }

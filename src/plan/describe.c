@@ -54,6 +54,37 @@ static void describe_windows(const Operation *operation, Text *text) {
     if (operation->flags & FLAG_CLOSED_START) text_add(text, " that hold their start");
 }
 
+static void describe_range_part(const Operation *part, Text *text) {
+    if (part->kind == OPERATOR_WHOLE_WINDOWS) {
+        text_add(text, "the whole windows of $1 in the last ");
+        text_add_duration(text, part->range_ms);
+        return;
+    }
+    if (part->flags & FLAG_OLDEST_END) {
+        text_add(text, "$1 from ");
+        text_add_duration(text, part->range_ms);
+        text_add(text, " ago to the next multiple of ");
+    } else {
+        text_add(text, "$1 since the last multiple of ");
+    }
+    text_add_duration(text, part->step_ms);
+}
+
+/* As the two aggregates that it stands for. */
+static void describe_fused(const Memo *memo, GroupId group, Text *text) {
+    const CandidateTable *candidates = &memo->candidates;
+    CandidateId across = memo->groups.first_candidate[group.index],
+                over_time = memo->groups.first_candidate[group_input(memo, group, 0).index];
+    Node inner = {.operation = candidates->operation[over_time.index], .input_count = 1};
+    Node outer = {candidates->operation[across.index], 1, {&inner}, 0};
+    promql_print(&memo->ir, &outer, text);
+}
+
+static void describe_inputs(uint32_t count, Text *text) {
+    static const char *const lists[MAX_INPUTS] = {"$1", "$1 and $2", "$1, $2 and $3"};
+    text_add(text, lists[count - 1]);
+}
+
 void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
     GroupId group = memo->candidates.group[candidate.index];
     Printer printer = printer_for(memo, group, text);
@@ -62,12 +93,18 @@ void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
                  .input_count = memo->candidates.input_count[candidate.index]};
     if (operation->family) {
         describe_states(printer, operation);
-        text_add(text, operation->kind == OPERATOR_SUMMARY_MERGE ? " merged from $1" : " of $1");
+        text_add(text, operation->kind == OPERATOR_SUMMARY_MERGE ? " merged from " : " of ");
+        describe_inputs(node.input_count, text);
         describe_windows(operation, text);
     } else if (operation->kind == OPERATOR_SUMMARY_ESTIMATE) {
         text_add(text, function_name(operation->function));
         if (term_count(&memo->ir, operation->arguments)) add_terms(printer, operation->arguments);
-        text_add(text, node.input_count == 1 ? " from $1" : " from $1 and $2");
+        text_add(text, " from ");
+        describe_inputs(node.input_count, text);
+    } else if (operation->kind == OPERATOR_WHOLE_WINDOWS || operation->kind == OPERATOR_RANGE_END) {
+        describe_range_part(operation, text);
+    } else if (operation->kind == OPERATOR_FUSED_AGGREGATE) {
+        describe_fused(memo, group, text);
     } else if (group_is_relational(memo, group)) {
         sql_print_operation(&memo->ir, operation, text);
     } else {
@@ -101,7 +138,8 @@ static void describe_in_steps(const Memo *memo, GroupId group, Text *text) {
 }
 
 void describe_group(const Memo *memo, GroupId group, Text *text) {
-    if (group_family(memo, group) || group_is_relational(memo, group)) {
+    if (group_family(memo, group) || group_is_relational(memo, group) ||
+        group_operation(memo, group)->kind == OPERATOR_RANGE_END) {
         describe_in_steps(memo, group, text);
         return;
     }
@@ -164,7 +202,18 @@ static void put_settings(JsonWriter json, const Ir *ir, const Operation *operati
         json_put_known_integer(json, "step_ms", operation->step_ms);
         put_anchor(json, operation);
         break;
-    case OPERATOR_WINDOW_CHAIN: json_put_integer(json, "window_ms", operation->step_ms); break;
+    case OPERATOR_RANGE_END:
+        json_put_string(json, "end", operation->flags & FLAG_OLDEST_END ? "oldest" : "newest");
+        /* fall through */
+    case OPERATOR_WHOLE_WINDOWS:
+    case OPERATOR_WINDOW_CHAIN:
+        if (operation->range_ms) json_put_integer(json, "range_ms", operation->range_ms);
+        json_put_integer(json, "window_ms", operation->step_ms);
+        break;
+    case OPERATOR_FUSED_AGGREGATE:
+        json_put_string(json, "series_function",
+                        function_name(term_of(ir, operation->value)->function));
+        break;
     default: break;
     }
     if (operation->flags & FLAG_CLOSED_START) json_put_string(json, "closed", "start");

@@ -97,18 +97,15 @@ static bool could_be_sketched(Function function) {
 static void explain_states(const Inquiry *inquiry, GroupId reader) {
     const Memo *memo = inquiry->memo;
     bool exact = memo->enforces_targets && inquiry->query->target.error == 0;
-    const Family *said = NULL;
+    uint64_t said = 0; /* a bit for each family */
     FOR_EACH_CANDIDATE (candidate, memo, reader) {
         if (candidate_operation(memo, candidate)->kind != OPERATOR_SUMMARY_ESTIMATE) continue;
         const Family *family = candidate_family(memo, candidate);
-        /* Further levels of the same readouts follow the first of each family. */
-        if ((said && family_number(family) <= family_number(said)) ||
-            (exact && family_is_sketch(family)))
-            continue;
+        if (said >> family_number(family) & 1 || (exact && family_is_sketch(family))) continue;
         text_format(inquiry->text, "%s%s ",
                     said ? "; " : "no kept state can stand in: ", family->name);
         add_readout_words(inquiry, candidate);
-        said = family;
+        said |= UINT64_C(1) << family_number(family);
     }
     if (said) return;
     bool needs_target = exact && could_be_sketched(group_operation(memo, reader)->function);

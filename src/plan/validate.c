@@ -2,6 +2,7 @@
 #include "plan/plan.h"
 
 #include "memo/guarantee.h"
+#include "plan/stretch.h"
 
 #include <math.h>
 
@@ -32,7 +33,7 @@ static const char *check_kept(const Plan *plan, const PlanNode *kept, Place want
             place_of_refresh(plan->contexts, kept->period_ms, node_operation(plan, kept));
         if (compare_places(&kept->place, &refresh) != 0) return "does not run once each period";
     }
-    if (reader->grid_ms == 0 || reader->grid_ms % kept->period_ms)
+    if (!wanted.window.any_phase && (reader->grid_ms == 0 || reader->grid_ms % kept->period_ms))
         return "is not renewed when it is read";
     if (reader->newest_ms + wanted.window.newest_ms < 0) return "is read before it exists";
     int64_t need = place_reach_ms(plan->contexts, wanted) + (chain ? 0 : kept->period_ms);
@@ -60,8 +61,9 @@ static const char *check_read(Validator *validator, uint32_t node, GroupId group
     if (operation->kind == OPERATOR_WINDOW_CHAIN) {
         int64_t width = operation->step_ms,
                 grid = context_of(plan->contexts, wanted.context)->grid_ms;
-        if (grid == 0 || grid % width || wanted.window.oldest_ms % width ||
-            wanted.window.newest_ms % width || wanted.window.latest_only ||
+        bool on_windows = grid && grid % width == 0 && wanted.window.oldest_ms % width == 0 &&
+                          wanted.window.newest_ms % width == 0;
+        if (!(on_windows || wanted.window.any_phase) || wanted.window.latest_only ||
             wanted.window.closed_start != !!(operation->flags & FLAG_CLOSED_START))
             return "has windows that do not tile what is read";
     }
@@ -109,6 +111,9 @@ static const char *check_node(Validator *validator, uint32_t index, uint32_t *cu
         validator->raw_retention_ms[memo->groups.source[node_group(plan, node).index].index] <
             place_reach_ms(plan->contexts, node->place))
         return "reads raw data that is not kept";
+
+    if (operation->kind == OPERATOR_SUMMARY_MERGE && !merge_covers_its_range(plan, node))
+        return "merges parts that do not make up its range";
 
     Place wanted = place_of_inputs(plan->contexts, operation, node->place);
     Accuracy inputs[MAX_INPUTS];

@@ -12,22 +12,12 @@ static bool composes(Function across, Function over_time) {
 void add_fused_totals(const RuleRun *run) {
     Memo *memo = run->memo;
     FOR_EACH_ID (GroupId, group, run->group_count) {
-        const Operation *across = group_operation(memo, group);
-        if (across->kind != OPERATOR_AGGREGATE || across->grouping == GROUPING_SERIES) continue;
-        GroupId per_series = group_input(memo, group, 0);
-        const Operation *over_time = group_operation(memo, per_series);
-        if (over_time->grouping != GROUPING_SERIES ||
-            !composes(across->function, over_time->function))
-            continue;
-        /* The inner function drops the metric name: it must be no key, nor tell series apart. */
-        GroupId samples = group_input(memo, per_series, 0);
-        SourceId source = memo->groups.source[samples.index];
-        if (group_operation(memo, samples)->kind != OPERATOR_TIME_RANGE ||
-            !memo->sources.items[source.index].name.index ||
-            has_metric_name(&memo->ir, across->keys))
-            continue;
-        Operation fused = *across;
-        fused.function = over_time->function;
+        GroupId samples = samples_under_both(memo, group);
+        if (!HAS_ID(samples)) continue;
+        Operation fused = *group_operation(memo, group);
+        Function over_time = group_operation(memo, group_input(memo, group, 0))->function;
+        if (!composes(fused.function, over_time)) continue;
+        fused.function = over_time;
         add_states_for(run, group, &fused, samples,
                        EXACT_STATES | (run->approximate[group.index] ? SHARED_SKETCHES : 0));
     }

@@ -19,6 +19,10 @@ void add_fused_totals(const RuleRun *run);
 void add_rollups(const RuleRun *run);
 void add_top_k_reuse(const RuleRun *run);
 void add_chains(const RuleRun *run);
+void add_whole_windows(const RuleRun *run);
+void add_nested_windows(const RuleRun *run);
+void add_range_states(const RuleRun *run);
+void add_fused_aggregates(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 
@@ -40,12 +44,16 @@ void add_readout(const RuleRun *run, GroupId group, const Operation *aggregate,
                  const GroupId *states, uint32_t count);
 
 /* Kinds of families, as bits. */
-enum { EXACT_STATES = 1, OWN_SKETCHES = 2, SHARED_SKETCHES = 4 };
+enum { EXACT_STATES = 1, OWN_SKETCHES = 2, SHARED_SKETCHES = 4, RANGE_STATES = 8 };
 
 /* For a group that equals `aggregate` over `input`: states and a readout of each family of these
  * kinds that answers it. `aggregate` must not point into the memo. */
 void add_states_for(const RuleRun *run, GroupId group, const Operation *aggregate, GroupId input,
                     unsigned kinds);
+
+/* For an aggregate across series of one over time: the range of samples that the inner one reads.
+ * No id for any other group, or where the two could not run as one. */
+GroupId samples_under_both(const Memo *memo, GroupId group);
 
 /* The operation that merges states into those of `build`. */
 Operation merge_into(const Operation *build);

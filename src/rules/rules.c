@@ -25,6 +25,10 @@ static const struct {
     {"split-measures", STEP_SPLIT, add_split_measures, true},
     {"hydra", STEP_ALONE, add_shared_sketches, true},
     {"fused-totals", STEP_ALONE, add_fused_totals, false},
+    {"whole-windows", STEP_WINDOWS, add_whole_windows, false},
+    {"nested-windows", STEP_WINDOWS, add_nested_windows, false},
+    {"range-states", STEP_SPLIT, add_range_states, false},
+    {"fused-aggregates", STEP_ALONE, add_fused_aggregates, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }

@@ -18,7 +18,8 @@ bool is_summarisable(const Memo *memo, GroupId group) {
     double parameter;
     if (!operation_literal(&memo->ir, operation, 0, &parameter)) return false;
     if (operation->function == FUNCTION_QUANTILE) return parameter >= 0 && parameter <= 1;
-    return parameter >= 1 && isfinite(parameter);
+    return (parameter >= 1 || operation->function == FUNCTION_PREDICT_LINEAR) &&
+           isfinite(parameter);
 }
 
 SummaryList listed_summaries(Memo *memo, uint8_t number) {
@@ -82,7 +83,7 @@ static GroupId add_state_of(const RuleRun *run, const Operation *aggregate, Grou
 /* A grid needs real groups to share. And a sketch for each group never beats SQL's own count. */
 static unsigned kind_for(const Memo *memo, const Family *family, const Operation *aggregate,
                          GroupId input) {
-    if (!family_is_sketch(family)) return EXACT_STATES;
+    if (!family_is_sketch(family)) return family->is_range_state ? RANGE_STATES : EXACT_STATES;
     if (!family->shared_by_groups)
         return aggregate->function == FUNCTION_COUNT && group_is_relational(memo, input)
                    ? 0
@@ -108,6 +109,20 @@ void add_states_for(const RuleRun *run, GroupId group, const Operation *aggregat
         states[1] = add_state_of(run, aggregate, input, &count_family, false);
         add_readout(run, group, aggregate, states, 2);
     }
+}
+
+GroupId samples_under_both(const Memo *memo, GroupId group) {
+    const Operation *across = group_operation(memo, group);
+    if (across->kind != OPERATOR_AGGREGATE || across->grouping == GROUPING_SERIES)
+        return NO_ID(GroupId);
+    GroupId per_series = group_input(memo, group, 0);
+    if (group_operation(memo, per_series)->grouping != GROUPING_SERIES) return NO_ID(GroupId);
+    /* The inner function drops the metric name: it must be no key, nor tell series apart. */
+    GroupId samples = group_input(memo, per_series, 0);
+    bool fuses = group_operation(memo, samples)->kind == OPERATOR_TIME_RANGE &&
+                 group_source(memo, samples)->name.index &&
+                 !has_metric_name(&memo->ir, across->keys);
+    return fuses ? samples : NO_ID(GroupId);
 }
 
 Operation merge_into(const Operation *build) {

@@ -43,3 +43,54 @@ const Family irate_family = {
     .one_series_only = true,
     ACCUMULATOR(33, 350),
 };
+
+/* A sum and a count in one state. */
+const Family mean_family = {
+    "Mean",
+    ANSWERS({.function = FUNCTION_AVG}),
+    .is_range_state = true,
+    ACCUMULATOR(33, 350),
+};
+
+/* The first and last samples, their count, and how often the value changed and fell. A merge also
+ * compares the two samples that meet. */
+const Family gauge_family = {
+    "Gauge",
+    ANSWERS({.function = FUNCTION_DELTA}, {.function = FUNCTION_CHANGES},
+            {.function = FUNCTION_RESETS}, {.function = FUNCTION_LAST},
+            {.function = FUNCTION_PRESENT}),
+    .one_series_only = true,
+    .is_range_state = true,
+    ACCUMULATOR(33, 350),
+};
+
+/* The count, the means of times and values, and their sums of products of deviations. */
+const Family trend_family = {
+    "Trend",
+    ANSWERS({.function = FUNCTION_DERIV}, {.function = FUNCTION_PREDICT_LINEAR}),
+    .one_series_only = true,
+    .is_range_state = true,
+    ACCUMULATOR(33, 350),
+};
+
+static StateLayout every_value(const Parameters *parameters, StateContents contents,
+                               CostPreset preset) {
+    StateLayout layout = accumulator(parameters, contents, preset);
+    layout.bytes += 8 * contents.rows;
+    layout.cells = contents.rows;
+    return layout;
+}
+
+/* Its comparisons are priced as those of an exact quantile, and moving a value as a matrix's cell.
+ */
+const Family sorted_family = {
+    "Sorted",
+    ANSWERS({.function = FUNCTION_QUANTILE}),
+    .one_series_only = true,
+    .is_range_state = true,
+    .is_sorted = true,
+    .layout = every_value,
+    .rates =
+        {[COSTS_UNIT] = {UNIT_RATES, .merge_per_cell = 1},
+         [COSTS_MEASURED] = {.update = 29, .merge = 230, .merge_per_cell = 2.9, .merged = 1100}},
+};

@@ -81,6 +81,8 @@ typedef struct {
     bool needs_non_negative_weights;
     bool shared_by_groups; /* one state for all of an aggregate's groups, which are its items */
     bool grows_with_magnitudes;
+    bool is_range_state; /* only the rule `range-states` offers it */
+    bool is_sorted;      /* holds every value, in order: its layout's cells */
 
     StateLayout (*layout)(const Parameters *parameters, StateContents contents, CostPreset preset);
     StateRates rates[COST_PRESET_COUNT];

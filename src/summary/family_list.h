@@ -21,4 +21,8 @@
     FAMILY(count_sketch_heap)                                                                      \
     FAMILY(univmon)                                                                                \
     FAMILY(hydra_count_min)                                                                        \
-    FAMILY(hydra_count_sketch)
+    FAMILY(hydra_count_sketch)                                                                     \
+    FAMILY(mean)                                                                                   \
+    FAMILY(gauge)                                                                                  \
+    FAMILY(trend)                                                                                  \
+    FAMILY(sorted)

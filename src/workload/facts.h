@@ -21,6 +21,10 @@ typedef enum {
     SOURCE_NATIVE_HISTOGRAM,
 } SourceType;
 
+/* What stands in for a missing fact, where only cost depends on it. */
+#define ASSUMED_SERIES 1000.0
+#define ASSUMED_SAMPLE_INTERVAL_MS 15000
+
 /* The one column of a PromQL source. */
 #define VALUE_COLUMN "value"
 

@@ -16,7 +16,7 @@ test_the_plan_that_is_explained_is_the_one_that_plan_gives() {
 }
 
 test_the_documented_example_is_real() {
-    expect 0 sketchplan explain "$checkout" --query tail-ratio
+    expect 0 sketchplan explain "$checkout" --query tail-ratio --rules original
     contains stdout "Kll bounds rank error, and a division needs relative error"
     equal "$(cat stdout)" "$(sed -n '/^checkout-service: /,/^```/p' "$root/docs/explain.md" | sed '$d')"
 }
@@ -45,7 +45,7 @@ test_memo_has_each_step_and_the_choice() {
 
 test_enumerate_says_whether_it_is_complete() {
     workload 'sum_over_time(latency[1h])' >sum.json
-    expect 0 sketchplan explain sum.json --enumerate 100 --format json
+    expect 0 sketchplan explain sum.json --rules original --enumerate 100 --format json
     holds stdout '.complete and .count == 4 and .dags[0].selected and .beating_plan == 0'
     expect 0 sketchplan explain "$checkout" --enumerate 20 --format json
     holds stdout '(.complete | not) and ([.dags[].id] | unique | length) == 20'

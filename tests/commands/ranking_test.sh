@@ -29,7 +29,7 @@ test_a_large_repository_gives_a_ranked_page_whose_totals_add_up() {
     group bad '' 'broken=sum(' >repo/bad.yml
     group logs '' 'lines=sum(rate({app="a"} |= "error" [5m]))' >repo/logs.yml
     echo 'replicas: 3' >repo/values.yml
-    expect 1 sketchplan plan repo
+    expect 1 sketchplan plan repo --rules original
     contains stdout "repo: 80 of 82 queries planned, 1 unreadable, 1 skipped"
     contains stdout "4 files read, 1 of them without queries"
     equal "$(grep -m2 -o 'read by.*' stdout | xargs)" "read by rules/sum40, rules/max40 read by rules/sum39, rules/max39"

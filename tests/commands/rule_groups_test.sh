@@ -2,7 +2,7 @@
 # shellcheck source=tests/commands/support.sh
 source "$(dirname "$0")/support.sh"
 
-rates='[.nodes[] | select(.function == "rate")] | length'
+rates='[.nodes[] | select((.series_function // .function) == "rate")] | length'
 chains='[.nodes[] | select(.operator == "SummaryTumblingWindowChain")]'
 
 # log QUERY FIELDS: three runs, a minute apart. The fields are inside a jq object.
@@ -24,25 +24,25 @@ test_rules_share_results_only_if_they_share_moments() {
     holds stdout "($rates) == 1 and [.queries[].grid_ms] == [60000, 60000]"
 }
 
-test_aligning_allows_chains_and_the_page_says_what_that_saves() {
+test_aligning_allows_tiling_chains_and_the_page_says_what_that_saves() {
     group one 'interval: 10m' 'a=max(max_over_time(load[1d]))' >rules.yml
-    plan_of rules.yml
+    plan_of rules.yml --disable whole-windows
     holds stdout "$chains == []"
-    plan_of rules.yml --aligned
+    plan_of rules.yml --disable whole-windows --aligned
     holds stdout "$chains != [] and .cost_per_second < .baseline_cost_per_second / 2"
-    expect 0 sketchplan plan rules.yml --aligned
+    expect 0 sketchplan plan rules.yml --disable whole-windows --aligned
     lacks stdout Aligned
     cost=$(awk '$1 == "Cost" { print $2 }' stdout)
-    expect 0 sketchplan plan rules.yml
+    expect 0 sketchplan plan rules.yml --disable whole-windows
     contains stdout "Aligned   $cost a month"
     contains stdout "which would save \$"
 }
 
 test_a_query_offset_lengthens_retention() {
     group one 'interval: 10m, query_offset: 20m' 'a=max(max_over_time(load[1d]))' >rules.yml
-    plan_of rules.yml
+    plan_of rules.yml --disable whole-windows
     holds stdout '[.nodes[].raw_retention_ms // empty] == [(24 * 60 + 20) * 60000]'
-    plan_of rules.yml --aligned
+    plan_of rules.yml --disable whole-windows --aligned
     holds stdout "$chains | map(.retention_ms) == [(24 * 60 + 20) * 60000]"
 }
 

@@ -18,17 +18,20 @@ bool slot_serves(const BruteForce *all, GroupId group, const Slot *slot, Place w
     if (alternative_is_at_ingestion(reader)) return true;
     const Context *context = context_of(&all->contexts, wanted.context);
     bool chain = is_chain(all, group);
-    if (chain && !falls_on(context, group_operation(all->memo, group)->step_ms)) return false;
+    if (chain && !wanted.window.any_phase &&
+        !falls_on(context, group_operation(all->memo, group)->step_ms))
+        return false;
     if (!alternative_is_kept(slot->alternative)) {
         Window has = slot->place.window, wants = wanted.window;
-        if (!SAME_ID(slot->place.context, wanted.context)) return false;
+        if (!SAME_ID(slot->place.context, wanted.context) || (chain && has.any_phase)) return false;
         if (has.latest_only) return wants.latest_only && has.newest_ms == wants.newest_ms;
         return has.oldest_ms >= wants.oldest_ms && has.newest_ms <= wants.newest_ms;
     }
     *need_ms = context->oldest_ms + (chain ? wanted.window.oldest_ms : slot->period_ms);
     bool known_in_time = context->notice_ms >= (chain ? *need_ms : INT64_MAX);
     bool in_the_past = context->newest_ms + wanted.window.newest_ms >= 0;
-    return falls_on(context, slot->period_ms) && known_in_time && in_the_past;
+    return (wanted.window.any_phase || falls_on(context, slot->period_ms)) && known_in_time &&
+           in_the_past;
 }
 
 static void add_slot(Slots *slots, Slot slot) {
@@ -85,6 +88,7 @@ static void add_kept_slots(BruteForce *all, GroupId group) {
 
 static void add_input_slots(BruteForce *all, GroupId group, Slot slot) {
     const Memo *memo = all->memo;
+    if (is_chain(all, group) && slot.place.window.any_phase) return;
     Alternative timing = alternative_is_at_ingestion(slot.alternative) ? AT_INGESTION : AT_QUERY;
     FOR_EACH_CANDIDATE (candidate, memo, group) {
         if (!(all->physical->usable[candidate.index] & ALTERNATIVE_BIT(slot.alternative))) continue;

@@ -38,7 +38,8 @@ static const struct {
     ['b'] = {"job;zone;job, zone;job, zone, pod;", NULL},
     ['q'] = {"0.5;0.9;0.99", "0;1"},
     ['k'] = {"3;10;50", "1;1e18"},
-    ['f'] = {"sum_over_time;sum_over_time;avg_over_time;count_over_time;max_over_time;rate", NULL},
+    ['f'] = {"sum_over_time;sum_over_time;avg_over_time;count_over_time;max_over_time;rate;changes",
+             NULL},
     ['a'] = {"sum;sum;sum;max;avg;count", NULL},
     ['i'] = {"60000;60000;120000;180000;300000;10000", "1;4294967295"},
     ['p'] = {"0;0;0;30000", "1;-9007199254740992"},
@@ -234,5 +235,7 @@ PlanOptions generate_workload(uint64_t seed, WorkloadKind kind, Text *json) {
     options.search.gap = 0;
     options.unit_costs = chance(&generator, 40);
     options.ignore_guarantees = chance(&generator, 10);
+    /* The later rules multiply the plans, so that the oracles finish on fewer. */
+    options.original_rules = kind != WORKLOAD_EXTREME && chance(&generator, 40);
     return options;
 }

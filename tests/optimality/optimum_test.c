@@ -11,7 +11,19 @@
 #define SOLVER_TOLERANCE 1e-6
 
 /* What the chosen plans of a sample are made of. */
-enum { CHAINS, KEPT_RESULTS, ROLLUPS, COVERING_SCANS, SKETCHES, JOINED_ESTIMATES, FEATURE_COUNT };
+enum {
+    CHAINS,
+    KEPT_RESULTS,
+    ROLLUPS,
+    COVERING_SCANS,
+    SKETCHES,
+    JOINED_ESTIMATES,
+    WHOLE_WINDOWS,
+    NESTED_WINDOWS,
+    RANGE_STATES,
+    FUSED_AGGREGATES,
+    FEATURE_COUNT
+};
 
 typedef struct {
     uint32_t compared, nodes_with[FEATURE_COUNT];
@@ -30,8 +42,15 @@ static void count_features(const Plan *plan, Tally *tally) {
         bool chain = operation->kind == OPERATOR_WINDOW_CHAIN;
         tally->nodes_with[CHAINS] += chain;
         tally->nodes_with[KEPT_RESULTS] += !chain && node->alternative == AT_QUERY_KEPT;
-        tally->nodes_with[ROLLUPS] +=
-            operation->kind == OPERATOR_SUMMARY_MERGE && below->kind != OPERATOR_TIME_RANGE;
+        tally->nodes_with[ROLLUPS] += operation->kind == OPERATOR_SUMMARY_MERGE &&
+                                      node_input_count(plan, node) == 1 &&
+                                      !operator_takes_interval(below->kind);
+        tally->nodes_with[WHOLE_WINDOWS] += operation->kind == OPERATOR_WHOLE_WINDOWS;
+        tally->nodes_with[NESTED_WINDOWS] +=
+            operation->kind == OPERATOR_RANGE_END && group_family(memo, node_group(plan, node));
+        tally->nodes_with[RANGE_STATES] +=
+            operation->family && family_of(operation->family)->is_range_state;
+        tally->nodes_with[FUSED_AGGREGATES] += operation->kind == OPERATOR_FUSED_AGGREGATE;
         tally->nodes_with[COVERING_SCANS] +=
             below->kind == OPERATOR_SCAN && compare_places(&input->place, &wanted) != 0;
         tally->nodes_with[SKETCHES] += candidate_reads_sketch(memo, node->candidate);
@@ -90,7 +109,7 @@ TEST(a_result_is_kept_on_a_grid_that_only_some_readers_share) {
     const char *entries = "";
     for (size_t i = 0; i < COUNT_OF(intervals_ms); i++)
         entries =
-            test_format("%s%s{\"query\": \"deriv(x[1h])\", \"demand\": {\"fixed_interval_at\": "
+            test_format("%s%s{\"query\": \"idelta(x[1h])\", \"demand\": {\"fixed_interval_at\": "
                         "{\"interval\": %d, \"evaluation_phase\": 0}}}",
                         entries, i ? "," : "", intervals_ms[i]);
     PlanOptions options = plan_options_default();
@@ -113,6 +132,25 @@ static uint32_t reductions_to_disable(uint32_t variant, Random *random) {
     return variant == REDUCTION_COUNT + 1 ? all : (uint32_t)random_next(random) & all;
 }
 
+/* For the features that few random workloads of the size that glpsol solves at once have. */
+static void compare_examples_with_glpsol(Tally *tally) {
+    const char *const pairs[][2] = {
+        {"rate(x[30d])", "increase(x[1d] offset 90s)"},
+        {"max by (job) (max_over_time(x[5m]))", "max(max_over_time(x[5m]))"}};
+    PlanOptions options = plan_options_default();
+    options.search.gap = 0;
+    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
+        const char *entries = test_format("%s,%s", entry_json(pairs[i][0], "\"max_error\": 0"),
+                                          entry_json(pairs[i][1], "\"max_error\": 0"));
+        Trial *trial = trial_of_json(
+            workload_json(entries, "\"excluded_candidates\": [{\"operator\": \"Aggregate\"}]"),
+            &options);
+        if (!trial) continue;
+        expect_cost(trial, glpsol_optimum(trial->planning), SOLVER_TOLERANCE, tally);
+        trial_free(trial);
+    }
+}
+
 TEST(workloads_cost_what_glpsol_finds_whichever_reductions_are_off) {
     enum { VARIANTS = REDUCTION_COUNT + 5, MOST_WAYS = 200 };
     Tally tally = {0};
@@ -131,6 +169,7 @@ TEST(workloads_cost_what_glpsol_finds_whichever_reductions_are_off) {
             trial_free(trial);
         }
     }
+    compare_examples_with_glpsol(&tally);
     EXPECT(tally.compared > 0.6 * count * VARIANTS);
     expect_variety(&tally);
 }

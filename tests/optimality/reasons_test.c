@@ -19,11 +19,11 @@ TEST(the_reason_names_the_operand_that_is_at_fault) {
     EXPECT_CONTAINS(first_reason(entry_json("vector(1) + x", EXACT), NO_RAW_DATA),
                     "`x` needs raw data");
     EXPECT_CONTAINS(
-        first_reason(entry_json("sum_over_time(x[5m]) + deriv(y[5m])", EXACT), NO_RAW_DATA),
-        "`deriv(y[5m])` needs raw data");
-    EXPECT_CONTAINS(first_reason(entry_json("vector(1) + deriv(x[5m])", EXACT),
-                                 "\"excluded_candidates\": [{\"aggregate_measure\": \"deriv\"}]"),
-                    "`deriv(x[5m])` is ruled out by excluded_candidates");
+        first_reason(entry_json("sum_over_time(x[5m]) + idelta(y[5m])", EXACT), NO_RAW_DATA),
+        "`idelta(y[5m])` needs raw data");
+    EXPECT_CONTAINS(first_reason(entry_json("vector(1) + idelta(x[5m])", EXACT),
+                                 "\"excluded_candidates\": [{\"aggregate_measure\": \"idelta\"}]"),
+                    "`idelta(x[5m])` is ruled out by excluded_candidates");
 }
 
 TEST(the_reason_follows_the_operators_of_its_own_query) {

@@ -10,11 +10,16 @@
 static Trial *trial;
 static Plan *plan;
 
-static void plan_entries(const char *entries, const char *capabilities) {
+static void plan_with_rules(const char *entries, const char *capabilities, bool original) {
     PlanOptions options = plan_options_default();
+    options.original_rules = original;
     trial = trial_of_json(workload_json(entries, capabilities), &options);
     CHECK(trial);
     plan = &trial->planning->plan;
+}
+
+static void plan_entries(const char *entries, const char *capabilities) {
+    plan_with_rules(entries, capabilities, true);
 }
 
 /* Scan, chain, range, merge, readout. */
@@ -249,4 +254,45 @@ TEST(the_validator_refuses_a_wrong_cost) {
     plan_raw_scan();
     plan->lower_bound = 1.001 * plan->cost;
     expect_fault_as_priced("with a bound of");
+}
+
+/* The oldest end, the whole windows, the newest end, and their merge. */
+static void plan_ragged_range(void) {
+    plan_with_rules(
+        "{\"query\": \"rate(x[1d] offset 7s)\", \"demand\": {\"fixed_interval\": 60000}}", "",
+        false);
+}
+
+static Operation *stored_operation(const PlanNode *node) {
+    Memo *memo = &trial->planning->memo;
+    return &memo->ir.operations.items[memo->candidates.operation[node->candidate.index].index];
+}
+
+TEST(the_validator_refuses_parts_that_do_not_make_up_a_range) {
+    const char *fault = "merges parts that do not make up its range";
+    plan_ragged_range();
+    stored_operation(first_node(OPERATOR_WHOLE_WINDOWS))->range_ms--;
+    expect_fault(fault);
+
+    plan_ragged_range();
+    Memo *memo = &trial->planning->memo;
+    PlanNode *merge = &plan->nodes.items[first_node(OPERATOR_SUMMARY_ESTIMATE)->inputs[0]];
+    GroupId *groups =
+        &memo->inputs.group[memo->candidates.first_input[merge->candidate.index].index];
+    PlanNode ordered = *merge;
+    GroupId oldest = groups[0];
+    groups[0] = groups[2];
+    groups[2] = oldest;
+    merge->inputs[0] = ordered.inputs[2];
+    merge->inputs[2] = ordered.inputs[0];
+    expect_fault(fault);
+
+    plan_ragged_range();
+    stored_operation(first_node(OPERATOR_WHOLE_WINDOWS))->flags &= ~FLAG_ANY_PHASE;
+    expect_fault(fault);
+
+    plan_ragged_range();
+    PlanNode *shift = &plan->nodes.items[first_node(OPERATOR_WHOLE_WINDOWS)->inputs[0]];
+    plan->nodes.items[shift->inputs[0]].retention_ms--;
+    expect_fault("is not kept for as long as it is read");
 }

@@ -184,6 +184,7 @@ static void run_topic(const char *topic) {
     TOPIC(edges)                                                                                   \
     TOPIC(exact_only)                                                                              \
     TOPIC(facts)                                                                                   \
+    TOPIC(fused_aggregates)                                                                        \
     TOPIC(fused_totals)                                                                            \
     TOPIC(grids)                                                                                   \
     TOPIC(hydra)                                                                                   \
@@ -191,15 +192,18 @@ static void run_topic(const char *topic) {
     TOPIC(latency)                                                                                 \
     TOPIC(levels)                                                                                  \
     TOPIC(measured)                                                                                \
+    TOPIC(nested_windows)                                                                          \
     TOPIC(output)                                                                                  \
     TOPIC(physical)                                                                                \
     TOPIC(pitfalls)                                                                                \
     TOPIC(properties)                                                                              \
+    TOPIC(range_states)                                                                            \
     TOPIC(rollup)                                                                                  \
     TOPIC(schedules)                                                                               \
     TOPIC(sql)                                                                                     \
     TOPIC(states)                                                                                  \
-    TOPIC(top_k)
+    TOPIC(top_k)                                                                                   \
+    TOPIC(whole_windows)
 
 #define DEFINE_TOPIC(topic)                                                                        \
     TEST(cases_of_##topic) { run_topic(#topic); }

@@ -4,6 +4,8 @@
 
 Trial *trial_of_settings(const char *settings) {
     Input input = input_default();
+    input.options.original_rules =
+        true; /* so that a page has few routes, and a new rule adds none */
     while (*settings) {
         int length = (int)strcspn(settings, "\n");
         CHECK(input_add_line(&input, test_format("%.*s", length, settings)));

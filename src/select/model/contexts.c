@@ -88,10 +88,20 @@ static Context at_steps(Context context, const Operation *subquery) {
     return context;
 }
 
+/* An end lies somewhere in the outermost window's width of its range, and all of that is read. */
+static Window window_taken_by(const Operation *operation) {
+    Window window = {operation->range_ms, 0, operation->flags & FLAG_LATEST,
+                     operation->flags & FLAG_CLOSED_START, operation->flags & FLAG_ANY_PHASE};
+    if (operation->flags & FLAG_OLDEST_END)
+        window.newest_ms = operation->range_ms - operation->step_ms;
+    else if (operation->kind == OPERATOR_RANGE_END)
+        window.oldest_ms = operation->step_ms;
+    return window;
+}
+
 Place place_of_inputs(Contexts *contexts, const Operation *operation, Place place) {
-    if (operation->kind == OPERATOR_TIME_RANGE) {
-        place.window = (Window){operation->range_ms, 0, operation->flags & FLAG_LATEST,
-                                operation->flags & FLAG_CLOSED_START};
+    if (operator_takes_interval(operation->kind)) {
+        place.window = window_taken_by(operation);
     } else if (operation->kind == OPERATOR_TIME_SHIFT) {
         if (operation->anchor)
             place.context =
@@ -108,7 +118,8 @@ Place place_of_inputs(Contexts *contexts, const Operation *operation, Place plac
 
 Hash place_hash(const Contexts *contexts, Place place) {
     return HASH_WORDS(HASH_PARTS(context_of(contexts, place.context)->hash), place.window.oldest_ms,
-                      place.window.newest_ms, place.window.latest_only, place.window.closed_start);
+                      place.window.newest_ms, place.window.latest_only,
+                      place.window.any_phase << 1 | place.window.closed_start);
 }
 
 Run run_at(const Contexts *contexts, const CostModel *model, Place place, Alternative alternative) {

@@ -25,6 +25,7 @@ typedef struct {
     int64_t oldest_ms, newest_ms;
     bool latest_only;
     bool closed_start; /* [start, end) instead */
+    bool any_phase;    /* of a chain, only the windows that lie wholly inside are read */
 } Window;
 
 /* Where a result is wanted. Only streams read at query time have a window. */
@@ -74,6 +75,7 @@ static inline int compare_places(const Place *a, const Place *b) {
     if (!order) order = COMPARE(a->window.oldest_ms, b->window.oldest_ms);
     if (!order) order = COMPARE(b->window.newest_ms, a->window.newest_ms);
     if (!order) order = COMPARE(a->window.closed_start, b->window.closed_start);
+    if (!order) order = COMPARE(a->window.any_phase, b->window.any_phase);
     return order ? order : COMPARE(b->window.latest_only, a->window.latest_only);
 }
 

@@ -249,7 +249,7 @@ static void build_site(Builder *builder, Site *site) {
     Drafts *drafts = &builder->drafts;
     uint32_t owner = (uint32_t)(site - model->sites.items);
     drafts->count = 0;
-    if (site_is_aligned(model, site)) draft_executions(builder, site);
+    if (site_can_run(model, site)) draft_executions(builder, site);
     draft_aliases(builder, site);
     limit_accuracies(model, drafts);
     sort_drafts(drafts);

@@ -114,8 +114,9 @@ Delays model_delays(const Model *model, Arena *arena);
 
 void find_sites(Model *model);
 
-/* A chain's windows must end at every moment of the context. */
-bool site_is_aligned(const Model *model, const Site *site);
+/* A chain's windows must end at every moment of the context. One that is read at any phase is never
+ * built for the reader alone, who would do better with the raw rows: it must be kept. */
+bool site_can_run(const Model *model, const Site *site);
 
 /* A way on its way into the graph. */
 typedef struct {

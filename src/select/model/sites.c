@@ -6,7 +6,8 @@
 static Hash site_key(GroupId group, Place place, Alternative alternative) {
     return HASH_WORDS((uint64_t)group.index << 32 | place.context.index, place.window.oldest_ms,
                       place.window.newest_ms,
-                      alternative << 2 | place.window.closed_start << 1 | place.window.latest_only);
+                      alternative << 3 | place.window.any_phase << 2 |
+                          place.window.closed_start << 1 | place.window.latest_only);
 }
 
 static bool is_site(const Site *site, Place place, Alternative alternative) {
@@ -167,12 +168,12 @@ static void link_covers(Readers *all, uint32_t position) {
     }
 }
 
-bool site_is_aligned(const Model *model, const Site *site) {
+bool site_can_run(const Model *model, const Site *site) {
     const Operation *operation = group_operation(model->memo, site->group);
     if (operation->kind != OPERATOR_WINDOW_CHAIN || alternative_is_at_ingestion(site->alternative))
         return true;
     int64_t grid = context_of(&model->contexts, site->place.context)->grid_ms;
-    return grid > 0 && grid % operation->step_ms == 0;
+    return !site->place.window.any_phase && grid > 0 && grid % operation->step_ms == 0;
 }
 
 static void link_readers(Readers *all) {
@@ -181,7 +182,8 @@ static void link_readers(Readers *all) {
     for (SiteId id = model->first_site[all->group.index]; HAS_ID(id);
          id = model->sites.items[id.index].next) {
         const Site *site = &model->sites.items[id.index];
-        if (site->alternative == AT_QUERY && site_is_aligned(model, site))
+        if (site->alternative == AT_QUERY &&
+            (site->place.window.any_phase || site_can_run(model, site)))
             VECTOR_PUSH(&all->readers, (Reader){id, site->place, 0});
     }
     const Operation *operation = group_operation(model->memo, all->group);
@@ -204,7 +206,7 @@ static void link_readers(Readers *all) {
 static void want_inputs(Model *model, SiteId id) {
     const Memo *memo = model->memo;
     Site site = model->sites.items[id.index];
-    if (!site_is_aligned(model, &site)) return;
+    if (!site_can_run(model, &site)) return;
     Alternative inputs_at = alternative_is_at_ingestion(site.alternative) ? AT_INGESTION : AT_QUERY;
     FOR_EACH_CANDIDATE (candidate, memo, site.group) {
         if (!(model->physical->usable[candidate.index] & ALTERNATIVE_BIT(site.alternative)))

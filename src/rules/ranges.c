@@ -1,0 +1,113 @@
+#include "rules/ranges.h"
+
+#include "base/duration.h"
+#include "rules/grids.h"
+
+static bool find_range(const Memo *memo, GroupId group, RangedState *state) {
+    const Operation *build = group_operation(memo, group);
+    if (build->kind != OPERATOR_SUMMARY_BUILD ||
+        operation_term_traits(&memo->ir, build) & TERM_VARIES)
+        return false;
+    GroupId range = group_input(memo, group, 0);
+    const Operation *taken = group_operation(memo, range);
+    if (taken->kind != OPERATOR_TIME_RANGE || taken->flags & FLAG_LATEST) return false;
+    *state = (RangedState){.group = group, .build = *build, .range = *taken};
+    state->rows = state->shifted_rows = group_input(memo, range, 0);
+    if (group_operation(memo, state->rows)->kind != OPERATOR_TIME_SHIFT) return true;
+    state->shift = *group_operation(memo, state->rows);
+    state->rows = group_input(memo, state->rows, 0);
+    return state->shift.anchor != ANCHOR_START && state->shift.anchor != ANCHOR_END &&
+           state->shift.offset_ms >= 0;
+}
+
+static SummaryList surviving_sizes(const Memo *memo, const Member *members, uint32_t count) {
+    IntegerVector ids = {0};
+    for (uint32_t i = 0; i < count; i++)
+        FOR_EACH_CANDIDATE (candidate, memo, members[i].group)
+            if (candidate_is_alive(memo, candidate) &&
+                memo->candidates.summary[candidate.index].index)
+                VECTOR_PUSH(&ids, memo->candidates.summary[candidate.index].index);
+    integers_make_set(&ids);
+    SummaryList sizes = {0};
+    for (uint32_t i = 0; i < ids.count; i++)
+        VECTOR_PUSH(&sizes, (SummaryId){(uint32_t)ids.items[i]});
+    VECTOR_FREE(&ids);
+    return sizes;
+}
+
+typedef struct {
+    RuleRun run; /* first, so that a cluster's callback can find the rule */
+    RangeRule rule;
+} RangeRun;
+
+static void apply_to_cluster(const RuleRun *run, const Member *members, uint32_t count) {
+    SummaryList sizes = surviving_sizes(run->memo, members, count);
+    RangedState *states = ALLOCATE(RangedState, count);
+    for (uint32_t i = 0; i < count; i++) {
+        CHECK(find_range(run->memo, members[i].group, &states[i]));
+        states[i].sizes = &sizes;
+    }
+    ((const RangeRun *)run)->rule(run, states, count);
+    free(states);
+    VECTOR_FREE(&sizes);
+}
+
+void apply_to_ranged_states(const RuleRun *run, RangeRule rule) {
+    const Memo *memo = run->memo;
+    Clusters clusters = {0};
+    FOR_EACH_ID (GroupId, group, run->group_count) {
+        RangedState state;
+        if (!find_range(memo, group, &state) || !group_is_alive(memo, group)) continue;
+        OperationId build =
+            memo->candidates.operation[memo->groups.first_candidate[group.index].index];
+        clusters_add(&clusters, map_key(build.index, state.rows.index, state.range.flags, 0), group,
+                     EMPTY_LIST);
+    }
+    RangeRun ranged = {*run, rule};
+    clusters_apply(&clusters, &ranged.run, apply_to_cluster);
+}
+
+int64_t widest_tile(const RangedState *state) {
+    return greatest_common_divisor(state->range.range_ms,
+                                   state->shift.offset_ms + state->shift.anchor_ms);
+}
+
+static GroupId add_over(const RuleRun *run, Operation operation, GroupId input,
+                        const SummaryList *sizes) {
+    return memo_add_group(run->memo, expression_over(run->memo, operation, input), sizes,
+                          run->rule);
+}
+
+GroupId add_windows(const RuleRun *run, const RangedState *state, Operation taken,
+                    int64_t width_ms) {
+    Operation chain = state->build, shift = state->shift;
+    chain.kind = OPERATOR_WINDOW_CHAIN;
+    chain.step_ms = width_ms;
+    chain.flags = state->range.flags & FLAG_CLOSED_START;
+    GroupId windows = add_over(run, chain, state->rows, state->sizes);
+    shift.flags |= taken.flags & FLAG_ANY_PHASE;
+    if (shift.kind == OPERATOR_TIME_SHIFT) windows = add_over(run, shift, windows, state->sizes);
+    return add_over(run, taken, windows, state->sizes);
+}
+
+Operation range_end(const RangedState *state, int64_t width_ms, bool oldest) {
+    return (Operation){.kind = OPERATOR_RANGE_END,
+                       .range_ms = oldest ? state->range.range_ms : 0,
+                       .step_ms = width_ms,
+                       .flags = (state->range.flags & FLAG_CLOSED_START) |
+                                (oldest ? FLAG_OLDEST_END : 0)};
+}
+
+GroupId add_end_state(const RuleRun *run, const RangedState *state, int64_t width_ms, bool oldest) {
+    GroupId rows = add_over(run, range_end(state, width_ms, oldest), state->shifted_rows, NULL);
+    return add_over(run, state->build, rows, state->sizes);
+}
+
+void add_merge(const RuleRun *run, const RangedState *state, GroupId group, const GroupId *parts,
+               uint32_t count) {
+    Memo *memo = run->memo;
+    Expression merge = {ir_operation(&memo->ir, merge_into(&state->build)), count, {{0}}};
+    memcpy(merge.inputs, parts, count * sizeof *parts);
+    memo_add_candidates(memo, group, merge, state->sizes, run->rule);
+    for (uint32_t i = 0; i < count; i++) pass_grids_on(memo, group, parts[i]);
+}

@@ -1,0 +1,31 @@
+/* States over a plain range of a stream, and the pieces that windows cut them into. */
+#pragma once
+
+#include "rules/rule.h"
+
+typedef struct {
+    GroupId group;
+    Operation build, range, shift; /* the shift is zeroed where there is none */
+    GroupId rows, shifted_rows;    /* the scan, and what the range reads */
+    const SummaryList *sizes;      /* of the sketches that its cluster can use */
+} RangedState;
+
+/* Gets the states that could share a chain: those that differ only in range and offset. */
+typedef void (*RangeRule)(const RuleRun *run, const RangedState *states, uint32_t count);
+
+void apply_to_ranged_states(const RuleRun *run, RangeRule rule);
+
+/* The widest windows that tile its range, wherever it lies. */
+int64_t widest_tile(const RangedState *state);
+
+/* The group of the windows that `taken` takes from the state's chain of that width. */
+GroupId add_windows(const RuleRun *run, const RangedState *state, Operation taken,
+                    int64_t width_ms);
+
+/* What whole windows of that width leave at one end of the range, and the state of its rows. */
+Operation range_end(const RangedState *state, int64_t width_ms, bool oldest);
+GroupId add_end_state(const RuleRun *run, const RangedState *state, int64_t width_ms, bool oldest);
+
+/* Lets `group`, the state or one of its ends, be merged from adjacent parts, oldest first. */
+void add_merge(const RuleRun *run, const RangedState *state, GroupId group, const GroupId *parts,
+               uint32_t count);
