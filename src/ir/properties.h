@@ -50,6 +50,10 @@ bool term_is_source_column(const Ir *ir, const Properties *input, TermId term);
 
 static inline TermId test_label(const Ir *ir, TermId test) { return term_child(ir, test, 0); }
 
+static inline Symbol test_value(const Ir *ir, TermId test) {
+    return term_of(ir, term_child(ir, test, 1))->symbol;
+}
+
 /* Whether a test leaves its first argument one value. */
 bool test_is_equality(const Ir *ir, TermId test);
 

@@ -3,7 +3,7 @@
 
 #include "base/random.h"
 #include "base/symbols.h"
-#include "replay/rows.h"
+#include "replay/program.h"
 
 /* A metric or a table. */
 typedef struct {
@@ -32,12 +32,16 @@ typedef struct {
     /* The rows that a state should take in for the plan's sketches to compress and collide; 0 if
      * no sketch reads the source. */
     uint32_t sketch_rows;
-    bool is_ranked; /* by a sketch, whose items must outnumber its heap and its columns */
+    bool is_ranked;      /* by a sketch, whose items must outnumber its heap and its columns */
+    int64_t interval_ms; /* between a series' samples, by the facts; 0 if they do not say */
 } SourceNeed;
 
 /* All that a generator is told. A verification has several rounds, each with its own data. */
 typedef struct {
     VECTOR(SourceNeed) sources;
+    /* The plan's steps for these queries. Rows that their tests reject, or tell apart, show whether
+     * the plan reads what the queries do. */
+    Program planned;
     uint32_t round; /* from 0 */
     Random random;
     int64_t latest_ms;   /* of any request */

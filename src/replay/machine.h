@@ -14,12 +14,6 @@ typedef struct {
     int64_t start_ms, end_ms;
 } Clock;
 
-/* What one step did, without what its inputs did. */
-typedef struct {
-    double runs, rows_read, rows_made; /* a state counts as a row */
-    double cpu_seconds;
-} Work;
-
 typedef struct Memory Memory;
 
 struct Machine {
@@ -44,7 +38,12 @@ void machine_set_clock(Machine *machine, Clock clock);
  * anew each time. */
 const Rows *machine_read(Machine *machine, const Step *step, Moment moment);
 
-static inline Moment moment_at(int64_t time_ms) { return (Moment){time_ms, ALL_TIME, false}; }
+static inline Moment moment_at(int64_t time_ms) {
+    return (Moment){.time_ms = time_ms, .span = ALL_TIME};
+}
+
+/* The moment after an operation's `@` and offset. */
+Moment machine_shift(const Machine *machine, const Operation *operation, Moment moment);
 
 /* Both return false. The first is for what the real system would refuse too, such as a division by
  * zero; the second for what cannot be run here, which leaves the query not verified. */

@@ -25,6 +25,10 @@ typedef struct {
     int64_t time_ms;    /* of the evaluation: time(), now() */
     Span span;          /* the part of a stream; ALL_TIME unless a range above sets it */
     bool whole_windows; /* of a chain, only those that lie inside the span */
+    /* Under an `@` with a time. The raw rows read there are set aside for good, so their age is
+     * counted from that time and not from the clock. */
+    bool is_pinned;
+    int64_t pinned_ms;
 } Moment;
 
 /* Pushes the step's rows to `out`. False, after machine_fail, where the evaluation fails. */
@@ -37,6 +41,7 @@ struct Step {
     uint32_t input_count;
     uint32_t number;       /* its place in the program */
     uint32_t reader_count; /* steps and queries */
+    bool is_read_again;    /* at one moment, by its one reader, so its result is worth holding */
 
     Operator *run;
     bool reads_own_inputs; /* `run` gets none, and calls machine_read when it likes */
@@ -45,8 +50,12 @@ struct Step {
 
     /* The rest is zero in a query as written. */
     const char *id;
+    uint32_t depth;
     Parameters parameters; /* of operation.family */
-    bool reads_sketch;     /* it or a step below it does */
+    double argument;       /* of an estimate: a quantile, or a k */
+    const char *flaw;      /* how it, or a step below it, contradicts its input; else NULL */
+    bool reads_sketch;     /* it or a step below it is an estimate from one */
+    double value_failure;  /* the chance, by the plan's claims, that one of its values is off */
     bool at_ingestion, is_kept;
     int64_t refresh_ms, retention_ms;
     int64_t raw_retention_ms; /* on every scan: the longest that the plan gives its source */
@@ -75,4 +84,8 @@ Program program_of_queries(Replay *replay);
 
 /* Copies a step whose inputs are in the program, and prepares it unless it has an obstacle. */
 Step *program_add(Program *program, Replay *replay, Step step);
-void program_free(Program *program);
+
+/* The outputs of these queries, which must all have a step, and the steps below them. The steps
+ * are shared, and keep their numbers. */
+Program program_part(const Program *whole, const uint32_t *queries, uint32_t count);
+void program_release(Program *program);

@@ -31,15 +31,52 @@ typedef struct {
 typedef struct {
     Row *items;
     uint32_t count, capacity;
-    Span span;               /* the range that they were taken from */
-    double l1_norm, l2_norm; /* the greatest of any stream that an estimate in them came from */
-    const char *loss;        /* which data they lack or have too much of; NULL if none */
+    Span span; /* the range that they were taken from */
+    /* From a machine with ideal sketches: the greatest norms of the streams that estimates came
+     * from. Infinite if a sketch took in a value that is not finite, which voids its guarantee. */
+    double l1_norm, l2_norm;
+    bool rests_on_tie; /* an ideal sketch had to choose between items of equal weight */
+    const char *loss;  /* which rows the plan lacked or could not leave out; NULL if none */
+    bool is_passed_on; /* they are just a stretch of other rows, so no work went into them */
     uint32_t references;
+    uint32_t states_held; /* the first rows, whose states it keeps alive */
 } Rows;
 
 Rows *rows_new(void);
 const Rows *rows_retain(const Rows *rows);
 void rows_release(const Rows *rows); /* takes NULL too */
+
+/* Notes in `rows` that they derive from `input`. */
+void rows_inherit(Rows *rows, const Rows *input);
+
+/* Adds the input's rows, inherits from it, and releases it. */
+void rows_absorb(Rows *rows, const Rows *input);
+
+/* Keeps the states of the rows that were pushed alive. */
+void rows_hold_states(Rows *rows);
+
+/* Numbers the keys that it meets, from 0. Zeroed, it is empty. */
+typedef struct {
+    IndexVector keys;
+    IndexVector number_of_key; /* stale entries are told by `keys` */
+} KeyNumbers;
+
+/* NO_INDEX if the key has no number. */
+static inline uint32_t key_find(const KeyNumbers *numbers, uint32_t key) {
+    if (key >= numbers->number_of_key.count) return NO_INDEX;
+    uint32_t number = numbers->number_of_key.items[key];
+    return number < numbers->keys.count && numbers->keys.items[number] == key ? number : NO_INDEX;
+}
+
+uint32_t key_number_anew(KeyNumbers *numbers, uint32_t key); /* which has none */
+
+static inline uint32_t key_number(KeyNumbers *numbers, uint32_t key) {
+    uint32_t number = key_find(numbers, key);
+    return number == NO_INDEX ? key_number_anew(numbers, key) : number;
+}
+
+static inline void key_numbers_clear(KeyNumbers *numbers) { numbers->keys.count = 0; }
+void key_numbers_free(KeyNumbers *numbers);
 
 /* The position of the first row later than `time_ms`, among rows in time order. */
 uint32_t rows_first_after(const Row *rows, uint32_t count, int64_t time_ms);

@@ -30,9 +30,6 @@ typedef struct {
 void promql_push_term(Parser *parser, TermList *list, TermId term);
 const char *promql_type_name(Type type);
 
-/* Arithmetic and comparisons on numbers. */
-double promql_compute(Function function, double left, double right);
-
 Expression *promql_literal(Parser *parser, const Token *token);
 
 /* `operation` over one input, or over none if that is NULL. */

@@ -25,6 +25,9 @@ typedef struct {
 Node *promql_lower(Ir *ir, Arena *arena, const char *text, PromqlRequest request,
                    PromqlError *error);
 
+/* Arithmetic and comparisons on numbers. */
+double promql_compute(Function function, double left, double right);
+
 /* Prints a tree that promql_lower could have made, so that lowering the text gives it again. A
  * NULL input is printed as $1, $2 or $3, which shows one operator on its own. */
 void promql_print(const Ir *ir, const Node *node, Text *text);

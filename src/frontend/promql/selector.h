@@ -10,10 +10,6 @@ Expression *promql_parse_selector(Parser *parser, const Token *name);
 /* The set of those tests whose labels absent() puts on its result. */
 TermId promql_absent_labels(Parser *parser, TermList tests);
 
-static inline Symbol test_value(const Ir *ir, TermId test) {
-    return term_of(ir, term_child(ir, test, 1))->symbol;
-}
-
 /* Whether it is label="value", with a value that is not empty. */
 static inline bool test_gives_value(const Ir *ir, TermId test) {
     return test_is_equality(ir, test) && symbol_length(&ir->symbols, test_value(ir, test));

@@ -1,0 +1,100 @@
+#include "replay/measure.h"
+
+#include "cost/model.h"
+#include "replay/memory.h"
+#include "replay/survey.h"
+
+typedef struct {
+    const Workload *workload;
+    IndexVector queries; /* those of one cohort together */
+    Requests *requests;  /* for each of them; equal within a cohort */
+} Schedules;
+
+/* Queries share results only if they are evaluated together. */
+static Hash cohort_of(const Query *query) {
+    Hash hash = schedule_hash(&query->schedule);
+    return query->schedule.kind == SCHEDULE_RATE && !query->schedule.cohort
+               ? hash_combine(hash, hash_string(query->id))
+               : hash;
+}
+
+static int compare_cohorts(const void *left, const void *right, void *workload) {
+    const Query *queries = ((const Workload *)workload)->queries.items;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    int order = COMPARE(cohort_of(&queries[a]).low, cohort_of(&queries[b]).low);
+    return order ? order : COMPARE(a, b);
+}
+
+static const Query *query_at(const Schedules *schedules, uint32_t position) {
+    return &schedules->workload->queries.items[schedules->queries.items[position]];
+}
+
+static void run_cohort(Machine *machine, const Schedules *schedules, uint32_t first, uint32_t end,
+                       bool shares) {
+    const Requests *requests = &schedules->requests[first];
+    double horizon = cost_model(COSTS_MEASURED, &schedules->workload->deployment).horizon_seconds;
+    double rate = schedule_requests_per_second(&query_at(schedules, first)->schedule, horizon);
+    for (uint32_t i = 0; i < requests->list.count; i++) {
+        const QueryRequest *request = &requests->list.items[i];
+        machine->memory->meter->requests_per_second = rate / requests->list.count / request->share;
+        for (uint32_t query = first; query < end; query++) {
+            if (query == first || !shares) machine_set_clock(machine, request->clock);
+            machine->memory->effort = 0;
+            for (uint32_t j = 0; j < request->time_count; j++)
+                rows_release(
+                    machine_read(machine, machine->program->outputs.items[query].step,
+                                 moment_at(requests->times.items[request->first_time + j])));
+        }
+    }
+}
+
+static StepWork *run_all(Replay *replay, const Program *whole, const Program *part,
+                         const Dataset *data, const Schedules *schedules, bool shares) {
+    Meter meter = {0};
+    Machine machine = machine_open(replay, part, data, 0);
+    machine.memory->meter = &meter;
+    for (uint32_t first = 0, end = 0; first < schedules->queries.count; first = end) {
+        while (end < schedules->queries.count && hash_equal(cohort_of(query_at(schedules, end)),
+                                                            cohort_of(query_at(schedules, first))))
+            end++;
+        run_cohort(&machine, schedules, first, end, shares);
+    }
+    machine_close(&machine);
+    return meter_finish(&meter, whole);
+}
+
+void measure_work(Verification *verification, const Dataset *samples, Span period, uint64_t seed) {
+    Replay *replay = &verification->replay;
+    Schedules schedules = {.workload = replay->workload};
+    IndexVector *queries = &schedules.queries;
+    for (uint32_t i = 0; i < replay->workload->queries.count; i++)
+        if (verification->queries.outputs.items[i].step && verification->plan.outputs.items[i].step)
+            VECTOR_PUSH(queries, i);
+    if (queries->count)
+        qsort_r(queries->items, queries->count, sizeof(uint32_t), compare_cohorts,
+                (void *)replay->workload);
+    /* The same seed puts all schedules at about one time, so that they read the same rows. */
+    schedules.requests = ALLOCATE(Requests, queries->count);
+    for (uint32_t i = 0; i < queries->count; i++)
+        schedules.requests[i] =
+            requests_choose(&query_at(&schedules, i)->schedule, period, true, &(Random){seed});
+
+    Program direct = program_part(&verification->queries, queries->items, queries->count);
+    Program planned = program_part(&verification->plan, queries->items, queries->count);
+    Dataset generated = {0};
+    if (!samples)
+        generated = generate_data(replay, &direct, &planned, schedules.requests,
+                                  (DataRequest){.random = {seed}, .is_even = true});
+    const Dataset *data = samples ? samples : &generated;
+    verification->direct_work =
+        run_all(replay, &verification->queries, &direct, data, &schedules, false);
+    verification->plan_work =
+        run_all(replay, &verification->plan, &planned, data, &schedules, true);
+
+    dataset_free(&generated);
+    program_release(&direct);
+    program_release(&planned);
+    for (uint32_t i = 0; i < queries->count; i++) requests_free(&schedules.requests[i]);
+    free(schedules.requests);
+    VECTOR_FREE(queries);
+}

@@ -1,0 +1,21 @@
+/* Label tests and their regular expressions. A dashboard's `${variable}` stands for that very text,
+ * in a pattern as in an equality. */
+#pragma once
+
+#include "replay/promql/labels.h"
+
+/* NULL if it cannot be compiled. It matches whole values only, and lasts as long as the store. */
+Pattern *pattern_of(Store *store, Symbol text);
+void pattern_free(Pattern *pattern);
+
+/* False if the pattern does not match. Otherwise adds `replacement`, with $1, ${1} and $name. */
+bool pattern_replace(Store *store, Pattern *pattern, Symbol value, Symbol replacement, Text *text);
+
+/* Fails if a pattern among the set of label tests cannot be compiled. */
+bool tests_prepare(Store *store, TermId tests, Error *error);
+
+bool value_passes_test(Store *store, Symbol value, TermId test);
+bool key_passes_tests(Store *store, uint32_t key, TermId tests);
+
+/* Adds some text that the pattern is likely to match, with `filler` for each `.*` and `.+`. */
+void pattern_add_example(const char *pattern, const char *filler, Random *random, Text *text);
