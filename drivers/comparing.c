@@ -1,6 +1,5 @@
 #include "drivers/comparing.h"
 
-#include "input/path.h"
 #include "report/html/html.h"
 
 enum { AS_TEXT, AS_JSON, AS_HTML };
@@ -31,14 +30,6 @@ void comparing_write(const Diff *diff, const Settings *settings, Text *text) {
         diff_write_json(diff, true, text);
     else
         diff_write_text(diff, settings->plan.verbose, text);
-}
-
-bool output_spares_plans(const char *output, const char *plans, Error *error) {
-    if (!output) return true;
-    Arena arena = {0};
-    bool is_page = strcmp(path_extension(path_resolve(output, &arena)), ".html") == 0;
-    arena_free(&arena);
-    return (is_page && path_is_folder(plans)) || output_file_spares(output, plans, error);
 }
 
 bool refuse_planning_options(const char *path, Error *error) {

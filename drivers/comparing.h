@@ -14,8 +14,5 @@ Diff comparing_begin(const Settings *settings, const char *old, const char *fres
 /* Writes the diff as the options ask. */
 void comparing_write(const Diff *diff, const Settings *settings, Text *text);
 
-/* As output_file_spares, but a page may lie in a folder of plans, which holds no .html of ours. */
-bool output_spares_plans(const char *output, const char *plans, Error *error);
-
 /* Fails if one was given, since the plans in `path` are already made. */
 bool refuse_planning_options(const char *path, Error *error);

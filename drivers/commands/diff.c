@@ -6,8 +6,7 @@ static bool check_usage(const Settings *settings, Error *error) {
 }
 
 static bool compare(Diff *diff, const Settings *settings, Error *error) {
-    for (int side = 0; side < SIDE_COUNT; side++)
-        TRY(output_spares_plans(settings->out_path, diff->name[side], error));
+    TRY(settings_check_output(settings, settings->out_path, error));
     TRY(diff_paths(diff, error));
     OutputFile output;
     TRY(output_file_open(&output, settings->out_path, error));

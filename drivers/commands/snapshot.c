@@ -26,10 +26,9 @@ static bool check_usage(const Settings *settings, Error *error) {
     const char *input = settings->inputs.items[0];
     if (path_is_within(input, folder) && path_is_within(folder, input))
         return fail(error, "snapshots need a folder of their own, and %s is the input", folder);
-    TRY(output_spares_plans(settings->out_path, folder, error));
-    if (!path_holds_plans(input)) return settings_check_output(settings, settings->out_path, error);
-    return refuse_planning_options(input, error) &&
-           output_spares_plans(settings->out_path, input, error);
+    if (settings->out_path) TRY(output_file_spares(settings->out_path, folder, error));
+    TRY(settings_check_output(settings, settings->out_path, error));
+    return !path_holds_plans(input) || refuse_planning_options(input, error);
 }
 
 /* Only rank 0 opens the folder, so its failure reaches the others as that of the first plan. */

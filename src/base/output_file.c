@@ -138,9 +138,17 @@ bool output_file_is_temporary(const char *name) {
     return fnmatch(".*" TEMPORARY_SUFFIX, name, 0) == 0;
 }
 
+/* No reader takes an .html file from a folder, so a page may lie beside what it is about. */
+static bool is_page_in_folder(const char *output, const char *input) {
+    char real[PATH_MAX];
+    return realpath(output, real) && fnmatch("*.html", real, 0) == 0 &&
+           !path_is_within(input, output);
+}
+
 bool output_file_spares(const char *output, const char *input, Error *error) {
     struct stat status;
-    if (stat(output, &status) != 0 || !S_ISREG(status.st_mode) || !path_is_within(output, input))
+    if (stat(output, &status) != 0 || !S_ISREG(status.st_mode) || !path_is_within(output, input) ||
+        is_page_in_folder(output, input))
         return true;
     return fail(error, "writing %s would overwrite the input %s, or a part of it", output, input);
 }

@@ -36,7 +36,8 @@ void output_files_discard(OutputFile *files, size_t count);
 /* Whether this is the name of a temporary file, which a killed process leaves behind. */
 bool output_file_is_temporary(const char *name);
 
-/* Fails if `output` is an existing plain file that is `input`, or lies in the folder `input`. */
+/* Fails if `output` is an existing plain file that is `input`, or lies in the folder `input` and
+ * is no .html page. */
 bool output_file_spares(const char *output, const char *input, Error *error);
 
 /* Whether `path` is `place` or lies below it. Both must exist. */

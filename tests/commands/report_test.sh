@@ -82,11 +82,15 @@ test_a_run_is_sorted_searched_filtered_and_paged() {
         .rows == 25 and .ascending == ["broken", "w0", "w1", "w2"] and .next == "w24" and
         .descending == "w59" and .found == ["w55", "w5"] and .none == "No workloads match" and
         .failed == ["broken"] and (.stages | index("Planning time by stage"))'
-    expect 0 sketchplan report run --only w7 --out w7.html
-    contains w7.html "<title>w7 "
-    contains w7.html '"text":"quantile_over_time(0.9, latency[9m])"'
+    expect 0 sketchplan report run --only w7 --out run/page.html
+    contains run/page.html "<title>w7 "
+    contains run/page.html '"text":"quantile_over_time(0.9, latency[9m])"'
     refused '"w99"' report run --only w99
     refused "would overwrite the input" report run --out run/summary.csv
+    ln -s plans.jsonl run/link.html
+    refused "would overwrite the input" report run --out run/link.html
+    cp "$checkout" workload.html
+    refused "would overwrite the input" report workload.html --out workload.html
     refused "--gap has no effect on run" report run --gap 0.1
 }
 

@@ -168,6 +168,16 @@ test_a_corpus_may_hold_its_snapshots() {
     holds run/plans.jsonl '.id == "a"'
 }
 
+test_the_plans_from_before_an_unfinished_run_are_refused() {
+    corpus 20 >corpus.jsonl
+    sketchplan run corpus.jsonl --out run >/dev/null
+    sed -i 's/0\.05/0.01/g' corpus.jsonl
+    expect 2 with_size_limit 16 sketchplan run corpus.jsonl --out run
+    refused "the run in run has not finished" snapshot run --dir snapshots --update
+    sketchplan run corpus.jsonl --out run >/dev/null
+    update run
+}
+
 test_bad_usage() {
     mkdir corpus
     workload up >corpus/a.json

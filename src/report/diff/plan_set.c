@@ -16,7 +16,8 @@ static bool folder_has(const char *folder, const char *name) {
 }
 
 bool path_is_run_folder(const char *path) {
-    return folder_has(path, "plans.jsonl") || folder_has(path, "run.h5");
+    return folder_has(path, "plans.jsonl") || folder_has(path, "run.h5") ||
+           folder_has(path, ".unfinished");
 }
 
 bool path_holds_plans(const char *path) {
@@ -54,8 +55,9 @@ static bool open_file(PlanSet *set, const char *path, Error *error) {
 }
 
 static bool open_run(PlanSet *set, const char *folder, Error *error) {
-    if (!folder_has(folder, "plans.jsonl"))
-        return fail(error, "%s has no plans.jsonl: its run has not finished", folder);
+    /* Any plans.jsonl there is then that of the run before. */
+    if (folder_has(folder, ".unfinished"))
+        return fail(error, "the run in %s has not finished; running it again resumes it", folder);
     const Value *statistics;
     Error ignored; /* the plans are whole without it */
     if (json_parse_file(path_inside(folder, "stats.json", &set->arena), &set->arena, &statistics,
