@@ -80,6 +80,15 @@ static void describe_fused(const Memo *memo, GroupId group, Text *text) {
     promql_print(&memo->ir, &outer, text);
 }
 
+/* Printed alone, absent() has no selector to take its result's labels from. */
+static void describe_absent_labels(const Memo *memo, CandidateId candidate, Text *text) {
+    const Operation *call = candidate_operation(memo, candidate);
+    if (call->function != FUNCTION_ABSENT && call->function != FUNCTION_ABSENT_OVER_TIME) return;
+    text_add(text, " with labels {");
+    promql_print_term(&memo->ir, call->predicate, text);
+    text_add_char(text, '}');
+}
+
 static void describe_inputs(uint32_t count, Text *text) {
     static const char *const lists[MAX_INPUTS] = {"$1", "$1 and $2", "$1, $2 and $3"};
     text_add(text, lists[count - 1]);
@@ -109,6 +118,7 @@ void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
         sql_print_operation(&memo->ir, operation, text);
     } else {
         promql_print(&memo->ir, &node, text);
+        describe_absent_labels(memo, candidate, text);
     }
 }
 

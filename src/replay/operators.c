@@ -57,8 +57,8 @@ const Rows *read_source(Machine *machine, const Step *scan, Moment moment) {
 /* The time of the first raw row after `after_ms` that the stream could come from. */
 static int64_t next_row_time(const Machine *machine, const Step *stream, int64_t after_ms) {
     while (stream->operation.kind != OPERATOR_SCAN) {
-        OperatorKind kind = stream->operation.kind;
-        if (kind != OPERATOR_WINDOW_CHAIN && kind != OPERATOR_FILTER) return after_ms + 1;
+        if (!stream->input_count || stream->operation.kind == OPERATOR_SUBQUERY)
+            return after_ms + 1;
         stream = stream->inputs[0];
     }
     int64_t next = ALL_TIME.until_ms;
@@ -73,7 +73,7 @@ static int64_t next_row_time(const Machine *machine, const Step *stream, int64_t
 
 /* ---- Shifts and ranges ---- */
 
-bool pass_input(Machine *machine, const Step *step, Moment moment, Rows *out) {
+static bool pass_input(Machine *machine, const Step *step, Moment moment, Rows *out) {
     const Rows *input = machine_read(machine, step->inputs[0], moment);
     if (!input) return false;
     out->span = input->span;
@@ -91,12 +91,30 @@ static int64_t closing_shift(const Operation *operation) {
     return operation->flags & FLAG_CLOSED_START ? 1 : 0;
 }
 
+/* What the operator takes of a stream, at a time from which any offset has been taken off. */
+static Span interval_at(const Operation *range, int64_t time_ms) {
+    Span span = {time_ms - range->range_ms, time_ms};
+    if (range->kind != OPERATOR_TIME_RANGE) {
+        Span whole = {-floor_to(-span.after_ms, range->step_ms), floor_to(time_ms, range->step_ms)};
+        span = range->kind == OPERATOR_WHOLE_WINDOWS ? whole
+               : range->flags & FLAG_OLDEST_END      ? (Span){span.after_ms, whole.after_ms}
+                                                     : (Span){whole.until_ms, time_ms};
+    }
+    return (Span){span.after_ms - closing_shift(range), span.until_ms - closing_shift(range)};
+}
+
 static bool run_range(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
                       Rows *out) {
     (void)inputs;
-    int64_t until = moment.time_ms - closing_shift(&step->operation);
-    moment.span = (Span){until - step->operation.range_ms, until};
-    moment.whole_windows = false;
+    Moment shifted = moment;
+    for (const Step *below = step->inputs[0];
+         below->operation.kind == OPERATOR_TIME_SHIFT || below->operation.kind == OPERATOR_FILTER;
+         below = below->inputs[0])
+        shifted = machine_shift(machine, &below->operation, shifted);
+    Span span = interval_at(&step->operation, shifted.time_ms);
+    int64_t back = moment.time_ms - shifted.time_ms;
+    moment.span = (Span){span.after_ms + back, span.until_ms + back};
+    moment.whole_windows = step->operation.kind != OPERATOR_TIME_RANGE;
     return pass_input(machine, step, moment, out);
 }
 
@@ -153,7 +171,9 @@ static bool run_chain(Machine *machine, const Step *step, Moment moment, const R
     Span held = {floor_to(span.after_ms + shift + (moment.whole_windows ? width - 1 : 0), width),
                  floor_to(until, width)};
     held = (Span){held.after_ms - shift, held.until_ms - shift};
-    if (!moment.whole_windows) {
+    if (moment.whole_windows) {
+        out->span = held;
+    } else {
         const char *what = "has no window edge between an end of the range and the row of";
         note_rows_between(machine, step, held.after_ms, span.after_ms, what, out);
         note_rows_between(machine, step, held.until_ms, span.until_ms, what, out);
@@ -175,6 +195,17 @@ static bool run_chain(Machine *machine, const Step *step, Moment moment, const R
     return true;
 }
 
+/* Several inputs are the parts of one range, oldest first. */
+static bool run_merge(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
+                      Rows *out) {
+    for (uint32_t i = 1; i < step->input_count; i++) {
+        note_rows_between(machine, step, out->span.until_ms, inputs[i]->span.after_ms,
+                          "has inputs that do not meet, and between their ends is the row of", out);
+        out->span.until_ms = inputs[i]->span.until_ms;
+    }
+    return run_summary(machine, step, moment, inputs, out);
+}
+
 /* ---- The table ---- */
 
 typedef enum { TAKES_ROWS, TAKES_STATES, TAKES_EITHER } Takes;
@@ -188,9 +219,11 @@ static const struct {
     [OPERATOR_FILTER] = {.takes = TAKES_EITHER},
     [OPERATOR_TIME_SHIFT] = {run_shift, true, TAKES_EITHER, 1},
     [OPERATOR_TIME_RANGE] = {run_range, true, TAKES_EITHER, 1},
+    [OPERATOR_WHOLE_WINDOWS] = {run_range, true, TAKES_EITHER, 1},
+    [OPERATOR_RANGE_END] = {run_range, true, TAKES_EITHER, 1},
     [OPERATOR_WINDOW_CHAIN] = {run_chain, true, TAKES_EITHER, 1},
     [OPERATOR_SUMMARY_BUILD] = {run_summary, false, TAKES_ROWS, 1},
-    [OPERATOR_SUMMARY_MERGE] = {run_summary, false, TAKES_STATES, MAX_INPUTS},
+    [OPERATOR_SUMMARY_MERGE] = {run_merge, false, TAKES_STATES, MAX_INPUTS},
     [OPERATOR_SUMMARY_ESTIMATE] = {run_estimate, false, TAKES_STATES, 2},
 };
 

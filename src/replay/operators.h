@@ -12,6 +12,3 @@ bool step_gives_states(const Step *step);
 
 /* What a scan reads: the rows of its source in the span that have arrived and are retained. */
 const Rows *read_source(Machine *machine, const Step *scan, Moment moment);
-
-/* Passes on what the step's first input has at another moment. */
-bool pass_input(Machine *machine, const Step *step, Moment moment, Rows *out);

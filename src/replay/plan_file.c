@@ -55,7 +55,8 @@ static bool read_times(const Value *node, Operation *operation, Error *error) {
     TRY(value_duration(value_get(node, "step_ms"), 1, &operation->step_ms, error));
     if (kind == OPERATOR_TIME_RANGE || kind == OPERATOR_SUBQUERY)
         TRY(read_duration(node, "range_ms", 0, &operation->range_ms, error));
-    if (kind == OPERATOR_WINDOW_CHAIN || value_get(node, "window_ms"))
+    if (kind == OPERATOR_WINDOW_CHAIN || kind == OPERATOR_WHOLE_WINDOWS ||
+        kind == OPERATOR_RANGE_END)
         TRY(read_duration(node, "window_ms", 1, &operation->step_ms, error));
 
     double offset = 0, anchor = 0;
@@ -68,7 +69,9 @@ static bool read_times(const Value *node, Operation *operation, Error *error) {
     TRY(value_choice(value_get(node, "at"), NAMES(NULL, NULL, "start", "end"), &at, error));
     operation->anchor = (uint8_t)at;
 
-    bool closed_start;
+    bool closed_start, is_oldest;
+    TRY(read_either(node, "end", NAMES("newest", "oldest"), &is_oldest, error));
+    if (is_oldest) operation->flags |= FLAG_OLDEST_END;
     TRY(read_either(node, "closed", NAMES("end", "start"), &closed_start, error));
     if (closed_start) operation->flags |= FLAG_CLOSED_START;
     return read_flag(node, "latest", FLAG_LATEST, operation, error);

@@ -92,7 +92,6 @@ bool summaries_build(Machine *machine, const Step *step, Moment moment, const Ro
 
 bool run_summary(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
                  Rows *out) {
-    out->span.until_ms = inputs[step->input_count - 1]->span.until_ms;
     return summaries_build(machine, step, moment, inputs, step->input_count, out);
 }
 

@@ -85,6 +85,36 @@ static void count_values(Store *store, const Step *step, const Rows *input, Rows
     }
 }
 
+static bool is_ranking(Function function) {
+    return function == FUNCTION_TOPK || function == FUNCTION_BOTTOMK;
+}
+
+static uint32_t series_of(Store *store, const Step *step, uint32_t key) {
+    (void)store, (void)step;
+    return key;
+}
+
+static bool add_groups(Machine *machine, const Step *step, Function function, bool per_series,
+                       const Rows *all, Reduced input, Rows *out) {
+    Store *store = store_of(machine);
+    Groups groups = groups_of(store, step, all, per_series ? series_of : group_of);
+    for (uint32_t i = 0; i < groups.count; i++) {
+        Row *rows = groups.rows + groups.starts[i], result = {.key = groups.keys[i]};
+        input.rows = rows, input.count = groups.starts[i + 1] - groups.starts[i];
+        if (is_ranking(function)) {
+            qsort(rows, input.count, sizeof *rows,
+                  function == FUNCTION_TOPK ? compare_greater_rows : compare_lesser_rows);
+            for (uint32_t j = 0; j < input.count && j + 1 <= input.parameter; j++)
+                VECTOR_PUSH(out, rows[j]);
+        } else if (reduce_rows(machine, function, input, &result.value)) {
+            if (per_series) result.key = key_after_series_function(store, function, result.key);
+            VECTOR_PUSH(out, result);
+        }
+    }
+    groups_free(&groups);
+    return !per_series || require_distinct_labels(machine, out);
+}
+
 bool run_aggregate(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
                    Rows *out) {
     Store *store = store_of(machine);
@@ -98,26 +128,20 @@ bool run_aggregate(Machine *machine, const Step *step, Moment moment, const Rows
     if (term_count(store->ir, operation->arguments))
         input.parameter =
             scalar_of(store->ir, term_child(store->ir, operation->arguments, 0), inputs);
-    bool ranks = function == FUNCTION_TOPK || function == FUNCTION_BOTTOMK;
-    if (ranks && !(input.parameter < 0x1p63))
+    if (is_ranking(function) && !(input.parameter < 0x1p63))
         return machine_fail(machine, "%s cannot keep %g series", function_name(function),
                             input.parameter);
+    return add_groups(machine, step, function, operation->grouping == GROUPING_SERIES, inputs[0],
+                      input, out);
+}
 
-    Groups groups = groups_of(store, step, inputs[0], group_of);
-    for (uint32_t i = 0; i < groups.count; i++) {
-        Row *rows = groups.rows + groups.starts[i], result = {.key = groups.keys[i]};
-        input.rows = rows, input.count = groups.starts[i + 1] - groups.starts[i];
-        if (ranks) {
-            qsort(rows, input.count, sizeof *rows,
-                  function == FUNCTION_TOPK ? compare_greater_rows : compare_lesser_rows);
-            for (uint32_t j = 0; j < input.count && j + 1 <= input.parameter; j++)
-                VECTOR_PUSH(out, rows[j]);
-        } else if (reduce_rows(machine, function, input, &result.value)) {
-            if (operation->grouping == GROUPING_SERIES)
-                result.key = key_after_series_function(store, function, result.key);
-            VECTOR_PUSH(out, result);
-        }
-    }
-    groups_free(&groups);
-    return operation->grouping != GROUPING_SERIES || require_distinct_labels(machine, out);
+bool run_fused_aggregate(Machine *machine, const Step *step, Moment moment,
+                         const Rows *const *inputs, Rows *out) {
+    Function over_time = term_of(&machine->replay->ir, step->operation.value)->function;
+    Reduced input = {.range = inputs[0]->span, .time_ms = moment.time_ms};
+    Rows series = {0};
+    bool ran = add_groups(machine, step, over_time, true, inputs[0], input, &series) &&
+               add_groups(machine, step, step->operation.function, false, &series, input, out);
+    VECTOR_FREE(&series);
+    return ran;
 }

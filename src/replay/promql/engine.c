@@ -26,7 +26,7 @@ static ResultKind result_kind(const Step *step) {
     case OPERATOR_TIME_SHIFT:
     case OPERATOR_SUBQUERY: return RESULT_SAMPLES;
     default:
-        return operation->kind == OPERATOR_TIME_RANGE && !(operation->flags & FLAG_LATEST)
+        return operator_takes_interval(operation->kind) && !(operation->flags & FLAG_LATEST)
                    ? RESULT_SAMPLES
                    : RESULT_VECTOR;
     }
@@ -70,6 +70,7 @@ static bool prepare(Replay *replay, Step *step, Error *error) {
         return true;
     case OPERATOR_PROJECT: step->run = run_project; return true;
     case OPERATOR_AGGREGATE: step->run = run_aggregate; return true;
+    case OPERATOR_FUSED_AGGREGATE: step->run = run_fused_aggregate; return true;
     case OPERATOR_JOIN: step->run = run_join; return true;
     case OPERATOR_CALL: return prepare_call(store, step, error);
     default: return step->run || fail(error, "PromQL has no %s", operator_name(operation->kind));

@@ -116,6 +116,13 @@ static bool read_operator(Replay *replay, const char *expression, Step *step, Er
     if (operation->kind == OPERATOR_SCAN ||
         (operation->kind == OPERATOR_FILTER && read.kind == OPERATOR_TIME_RANGE))
         return read_tests(replay, tree, step, error);
+    if (operation->kind == OPERATOR_FUSED_AGGREGATE && read.kind == OPERATOR_AGGREGATE &&
+        operation_at(replay, tree->inputs[0])->grouping == GROUPING_SERIES &&
+        !term_count(&replay->ir, read.arguments)) {
+        tree = tree->inputs[0];
+        read.kind = OPERATOR_FUSED_AGGREGATE;
+        read.value = ir_call(&replay->ir, operation_at(replay, tree)->function, &read.arguments, 0);
+    }
     Step written = *step;
     bool agrees = read.kind == operation->kind && tree->input_count == step->input_count;
     for (uint32_t i = 0; agrees && i < tree->input_count; i++)
@@ -184,7 +191,7 @@ bool promql_read_operation(Replay *replay, const char *expression, const Value *
              kind == OPERATOR_SUMMARY_MERGE)
         TRY(read_ranked_items(replay, expression, step, error));
     else if (kind != OPERATOR_TIME_SHIFT && kind != OPERATOR_SUBQUERY &&
-             kind != OPERATOR_TIME_RANGE)
+             !operator_takes_interval(kind))
         TRY(read_operator(replay, expression, step, error));
     if (keys) step->operation.keys = read_keys(replay, keys);
     return true;

@@ -27,7 +27,7 @@ double scalar_of(const Ir *ir, TermId term, const Rows *const *inputs);
 bool require_distinct_labels(Machine *machine, const Rows *rows);
 
 /* aggregates.c */
-Operator run_aggregate;
+Operator run_aggregate, run_fused_aggregate;
 
 /* The key of the row's group under the step's own grouping. */
 uint32_t group_of(Store *store, const Step *step, uint32_t key);
