@@ -97,7 +97,8 @@ typedef enum {
      *   volatile. Either `value` is the time column and a TIME_RANGE reads it, as in PromQL, or it
      *   has FLAG_ALL_ROWS and is itself the relation of all rows held. `arguments` holds what else
      *   decides its rows, such as ClickHouse's FINAL.
-     * FILTER: `predicate` holds any terms.
+     * FILTER: `predicate` holds any terms. With `range_ms`, its input is a TIME_RANGE, of which it
+     *   keeps just the rows in [t - range_ms, t]: what BETWEEN asks for.
      * AGGREGATE, GROUPING_BY: one known measure, `function` of the term `value`, which skips NULLs
      *   (count(*) has no `value`). The result has the `keys`, which are any terms, and one column
      *   without a name, which readers call TERM_INPUT 0. Without keys it has exactly one row.
@@ -163,6 +164,7 @@ enum {
     FLAG_OLDEST_END = 1 << 9,
     /* It reads a chain at times that need not lie on its windows, and leaves the ends to others. */
     FLAG_ANY_PHASE = 1 << 10,
+    FLAG_CLOSED_BOTH = 1 << 11, /* an oldest end is [start, end] */
 };
 
 typedef struct {

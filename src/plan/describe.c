@@ -63,7 +63,8 @@ static void describe_range_part(const Operation *part, Text *text) {
     if (part->flags & FLAG_OLDEST_END) {
         text_add(text, "$1 from ");
         text_add_duration(text, part->range_ms);
-        text_add(text, " ago to the next multiple of ");
+        text_add(text, part->flags & FLAG_CLOSED_BOTH ? " ago, inclusive," : " ago");
+        text_add(text, " to the next multiple of ");
     } else {
         text_add(text, "$1 since the last multiple of ");
     }
@@ -227,6 +228,7 @@ static void put_settings(JsonWriter json, const Ir *ir, const Operation *operati
     default: break;
     }
     if (operation->flags & FLAG_CLOSED_START) json_put_string(json, "closed", "start");
+    if (operation->flags & FLAG_CLOSED_BOTH) json_put_string(json, "closed", "both");
     if (operation->flags & FLAG_CORRELATED) json_put_bool(json, "correlated", true);
     if (operation->function) json_put_string(json, "function", function_name(operation->function));
     if (!operation->grouping) return;

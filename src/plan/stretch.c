@@ -4,6 +4,7 @@
  * a range (negative: back from its end). A width of 0 leaves it where it is. */
 typedef struct {
     int64_t age_ms, width_ms;
+    bool is_included; /* a start that is, although the end is too */
 } Moment;
 
 typedef struct {
@@ -11,7 +12,7 @@ typedef struct {
 } Stretch;
 
 static bool same_moment(Moment a, Moment b) {
-    return a.age_ms == b.age_ms && a.width_ms == b.width_ms;
+    return a.age_ms == b.age_ms && a.width_ms == b.width_ms && a.is_included == b.is_included;
 }
 
 /* False if the group is no interval, nor the states of one, or if its windows do not nest. */
@@ -19,6 +20,11 @@ static bool find_stretch(const Memo *memo, GroupId group, Stretch *stretch) {
     if (group_operation(memo, group)->kind == OPERATOR_SUMMARY_BUILD)
         group = group_input(memo, group, 0);
     const Operation *taken = group_operation(memo, group);
+    if (taken->kind == OPERATOR_FILTER && taken->range_ms) {
+        if (!find_stretch(memo, group_input(memo, group, 0), stretch)) return false;
+        stretch->start = (Moment){stretch->end.age_ms + taken->range_ms, 0, true};
+        return true;
+    }
     if (!operator_takes_interval(taken->kind)) return false;
     int64_t newest = group_operation(memo, group_input(memo, group, 0))->offset_ms,
             oldest = newest + taken->range_ms, outer = taken->step_ms;
@@ -26,11 +32,12 @@ static bool find_stretch(const Memo *memo, GroupId group, Stretch *stretch) {
     int64_t window = stream_operation(memo, group)->step_ms,
             inner = taken->flags & FLAG_ANY_PHASE ? window : 0;
     if (taken->kind != OPERATOR_RANGE_END)
-        *stretch = (Stretch){{oldest, inner}, {newest, -inner}};
+        *stretch = (Stretch){{oldest, inner, false}, {newest, -inner, false}};
     else if (taken->flags & FLAG_OLDEST_END)
-        *stretch = (Stretch){{oldest, inner}, {oldest, outer}};
+        *stretch =
+            (Stretch){{oldest, inner, taken->flags & FLAG_CLOSED_BOTH}, {oldest, outer, false}};
     else
-        *stretch = (Stretch){{newest, -outer}, {newest, -inner}};
+        *stretch = (Stretch){{newest, -outer, false}, {newest, -inner, false}};
     /* In a range shorter than a window, the two ends would overlap. */
     if (taken->kind == OPERATOR_WHOLE_WINDOWS) return outer == window && taken->range_ms >= window;
     return !window || outer % window == 0;

@@ -30,7 +30,7 @@ static IntegerVector find_widths(const Memo *memo, const RangedState *states, ui
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t grid = memo->groups.first_grid[states[i].group.index]; grid != NO_INDEX;
              grid = grids->next[grid])
-            if (grids->width_ms[grid] > 0)
+            if (grids->width_ms[grid] > 0 && widest_tile(&states[i]))
                 add_width(&widths,
                           greatest_common_divisor(grids->width_ms[grid], widest_tile(&states[i])));
     return widths;
@@ -40,7 +40,7 @@ static void chain_cluster(const RuleRun *run, const RangedState *states, uint32_
     IntegerVector widths = find_widths(run->memo, states, count);
     for (const RangedState *state = states; state < states + count; state++) {
         for (uint32_t j = widths.count; j-- > 0;) {
-            if (widest_tile(state) % widths.items[j]) continue;
+            if (!widest_tile(state) || widest_tile(state) % widths.items[j]) continue;
             GroupId windows = add_windows(run, state, state->range, widths.items[j]);
             add_merge(run, state, state->group, &windows, 1);
         }

@@ -36,7 +36,7 @@ static void fill_ends(const RuleRun *run, const RangedState *state, int64_t wide
         if (!tiles) taken.flags |= FLAG_ANY_PHASE;
         GroupId parts[2], windows = add_windows(run, state, taken, narrow_ms);
         uint32_t fresh = filled->count;
-        if (map_intern(filled, map_key(windows.index, 0, 0, 0), fresh) != fresh) continue;
+        if (map_intern(filled, map_key(end.index, windows.index, 0, 0), fresh) != fresh) continue;
         parts[0] = parts[1] = windows;
         if (!tiles) parts[!oldest] = add_end_state(run, state, narrow_ms, oldest);
         add_merge(run, state, end, parts, tiles ? 1 : 2);

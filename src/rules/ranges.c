@@ -10,8 +10,15 @@ static bool find_range(const Memo *memo, GroupId group, RangedState *state) {
         return false;
     GroupId range = group_input(memo, group, 0);
     const Operation *taken = group_operation(memo, range);
+    int64_t between_ms = taken->kind == OPERATOR_FILTER ? taken->range_ms : 0;
+    if (between_ms) {
+        range = group_input(memo, range, 0);
+        taken = group_operation(memo, range);
+    }
     if (taken->kind != OPERATOR_TIME_RANGE || taken->flags & FLAG_LATEST) return false;
     *state = (RangedState){.group = group, .build = *build, .range = *taken};
+    state->holds_both_ends = between_ms > 0;
+    if (between_ms) state->range.range_ms = between_ms;
     state->rows = state->shifted_rows = group_input(memo, range, 0);
     if (group_operation(memo, state->rows)->kind != OPERATOR_TIME_SHIFT) return true;
     state->shift = *group_operation(memo, state->rows);
@@ -68,6 +75,7 @@ void apply_to_ranged_states(const RuleRun *run, RangeRule rule) {
 }
 
 int64_t widest_tile(const RangedState *state) {
+    if (state->holds_both_ends) return 0;
     return greatest_common_divisor(state->range.range_ms,
                                    state->shift.offset_ms + state->shift.anchor_ms);
 }
@@ -99,7 +107,9 @@ Operation range_end(const RangedState *state, int64_t width_ms, bool oldest) {
 }
 
 GroupId add_end_state(const RuleRun *run, const RangedState *state, int64_t width_ms, bool oldest) {
-    GroupId rows = add_over(run, range_end(state, width_ms, oldest), state->shifted_rows, NULL);
+    Operation end = range_end(state, width_ms, oldest);
+    if (oldest && state->holds_both_ends) end.flags |= FLAG_CLOSED_BOTH;
+    GroupId rows = add_over(run, end, state->shifted_rows, NULL);
     return add_over(run, state->build, rows, state->sizes);
 }
 

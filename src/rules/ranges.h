@@ -8,6 +8,7 @@ typedef struct {
     Operation build, range, shift; /* the shift is zeroed where there is none */
     GroupId rows, shifted_rows;    /* the scan, and what the range reads */
     const SummaryList *sizes;      /* of the sketches that its cluster can use */
+    bool holds_both_ends;          /* SQL's BETWEEN */
 } RangedState;
 
 /* Gets the states that could share a chain: those that differ only in range and offset. */
@@ -15,7 +16,7 @@ typedef void (*RangeRule)(const RuleRun *run, const RangedState *states, uint32_
 
 void apply_to_ranged_states(const RuleRun *run, RangeRule rule);
 
-/* The widest windows that tile its range, wherever it lies. */
+/* The widest windows that tile its range, wherever it lies; 0 if none do. */
 int64_t widest_tile(const RangedState *state);
 
 /* The group of the windows that `taken` takes from the state's chain of that width. */

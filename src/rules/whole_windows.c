@@ -56,7 +56,7 @@ static bool is_tiled_for_all(const Memo *memo, const RangedState *state, int64_t
     for (uint32_t grid = memo->groups.first_grid[state->group.index]; grid != NO_INDEX;
          grid = memo->grids.next[grid])
         if (!memo->grids.width_ms[grid] || memo->grids.width_ms[grid] % width_ms) return false;
-    return widest_tile(state) % width_ms == 0;
+    return widest_tile(state) && widest_tile(state) % width_ms == 0;
 }
 
 static bool add_split(const RuleRun *run, const RangedState *state, int64_t width_ms) {

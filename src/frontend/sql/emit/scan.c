@@ -97,6 +97,7 @@ typedef struct {
     TermId column, implied[2];
     int64_t range_ms, offset_ms;
     bool closed_start;
+    TermId start_test; /* of a range that holds both its ends, and is read from 1 ms earlier */
 } Window;
 
 static Window choose_window(Emitter *emitter, const Relation *scan, Terms tests) {
@@ -121,6 +122,7 @@ static Window choose_window(Emitter *emitter, const Relation *scan, Terms tests)
     if (lower.closed) {
         window.closed_start = false;
         window.range_ms++;
+        if (lower.exact) window.start_test = lower.test;
     }
     window.implied[!lower.closed] = EMPTY_LIST;
     return window;
@@ -166,6 +168,8 @@ Flow emit_scan(Emitter *emitter, const Relation *scan) {
             PUSH(draft, &remaining, varying.items[i]);
     operation = (Operation){.kind = OPERATOR_FILTER,
                             .predicate = ir_list(ir, remaining.items, remaining.count)};
+    if (remaining.count == 1 && SAME_ID(remaining.items[0], window.start_test))
+        operation.range_ms = window.range_ms - 1;
     if (remaining.count) flow_add(emitter, &flow, operation, 0, NULL);
     return flow;
 }
