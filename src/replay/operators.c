@@ -100,6 +100,7 @@ static Span interval_at(const Operation *range, int64_t time_ms) {
                : range->flags & FLAG_OLDEST_END      ? (Span){span.after_ms, whole.after_ms}
                                                      : (Span){whole.until_ms, time_ms};
     }
+    if (range->flags & FLAG_CLOSED_BOTH) span.after_ms--;
     return (Span){span.after_ms - closing_shift(range), span.until_ms - closing_shift(range)};
 }
 

@@ -69,11 +69,12 @@ static bool read_times(const Value *node, Operation *operation, Error *error) {
     TRY(value_choice(value_get(node, "at"), NAMES(NULL, NULL, "start", "end"), &at, error));
     operation->anchor = (uint8_t)at;
 
-    bool closed_start, is_oldest;
+    bool is_oldest;
     TRY(read_either(node, "end", NAMES("newest", "oldest"), &is_oldest, error));
     if (is_oldest) operation->flags |= FLAG_OLDEST_END;
-    TRY(read_either(node, "closed", NAMES("end", "start"), &closed_start, error));
-    if (closed_start) operation->flags |= FLAG_CLOSED_START;
+    size_t closed = 0;
+    TRY(value_choice(value_get(node, "closed"), NAMES("end", "start", "both"), &closed, error));
+    if (closed) operation->flags |= closed == 1 ? FLAG_CLOSED_START : FLAG_CLOSED_BOTH;
     return read_flag(node, "latest", FLAG_LATEST, operation, error);
 }
 

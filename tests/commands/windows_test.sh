@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/commands/support.sh
+source "$(dirname "$0")/support.sh"
+
+operators='[.nodes[].operator] | unique'
+families='[.nodes[].summary.family // empty] | unique'
+
+# Plans rules.yml into plan.json, and runs that plan on several seeds' data.
+expect_same_answers() {
+    sketchplan plan rules.yml --format json --out plan.json "$@"
+    for seed in 1 2 3; do
+        expect 0 sketchplan verify rules.yml --plan plan.json --seed "$seed" "$@"
+        lacks stdout "not verified"
+    done
+}
+
+test_every_exact_state_gives_the_same_answer_from_whole_windows() {
+    local rules=() function
+    for function in rate increase irate delta changes resets deriv \
+        {sum,count,avg,min,max,stddev,last,present}_over_time; do
+        rules+=("$function=$function(of_${function}[6h] offset 7s)")
+    done
+    group one '' "${rules[@]}" 'line=predict_linear(a[6h], 3600)' \
+        'tail=quantile_over_time(0.9, b[6h])' >rules.yml
+    expect_same_answers
+    holds plan.json '[.nodes[] | select(.operator == "WholeWindows")] | length == 17'
+    holds plan.json "($families) - [\"Counter\", \"Gauge\", \"Mean\", \"Sorted\", \"Trend\"] | length == 6"
+}
+
+test_nested_windows_give_the_same_answer() {
+    group one '' 'a=rate(hits[30d])' 'b=changes(level[1w] offset 90s)' >rules.yml
+    local nested='[.nodes[] | select(.operator == "RangeEnd" and .summary)] != []'
+    expect_same_answers
+    holds plan.json "$nested"
+    expect_same_answers --aligned
+    holds plan.json "$nested"
+}
+
+test_fused_aggregates_give_the_same_answer() {
+    group one '' 'a=sum by (job) (rate(a[5m]))' 'b=avg without (job) (max_over_time(b[2m]))' \
+        'c=count(changes(c[5m] offset 1m))' 'd=min(last_over_time(d[1m]))' >rules.yml
+    expect_same_answers
+    holds plan.json "($operators) - [\"Scan\", \"TimeShift\", \"TimeRange\"] == [\"FusedAggregate\"]"
+}
+
+test_an_end_of_another_width_gives_a_wrong_answer() {
+    group one '' 'a=count_over_time(hits[6h])' >rules.yml
+    sketchplan plan rules.yml --format json |
+        jq '(.nodes[] | select(.end == "oldest")).window_ms *= 4' >plan.json
+    expect 1 sketchplan verify rules.yml --plan plan.json
+}
+
+run_tests
