@@ -46,14 +46,27 @@ static Form named_form(const char *name, uint32_t count) {
     return (Form){NULL, BINDS_ATOM, false};
 }
 
+const char *sql_function_name(Function function) {
+    switch (function) {
+    case FUNCTION_OR: return "OR";
+    case FUNCTION_AND: return "AND";
+    case FUNCTION_EQUAL: return "=";
+    case FUNCTION_NOT_EQUAL: return "<>";
+    case FUNCTION_STDDEV: return "stddev_pop";
+    case FUNCTION_STDVAR: return "var_pop";
+    case FUNCTION_TIME: return "now";
+    default: return function_name(function);
+    }
+}
+
 static Form form_of(const Ir *ir, TermId term) {
     const Term *call = term_of(ir, term);
-    const char *name = function_name(call->function);
+    const char *name = sql_function_name(call->function);
     switch (call->function) {
-    case FUNCTION_OR: return (Form){"OR", BINDS_OR, false};
-    case FUNCTION_AND: return (Form){"AND", BINDS_AND, false};
-    case FUNCTION_EQUAL: return (Form){"=", BINDS_TEST, false};
-    case FUNCTION_NOT_EQUAL: return (Form){"<>", BINDS_TEST, false};
+    case FUNCTION_OR: return (Form){name, BINDS_OR, false};
+    case FUNCTION_AND: return (Form){name, BINDS_AND, false};
+    case FUNCTION_EQUAL:
+    case FUNCTION_NOT_EQUAL:
     case FUNCTION_LESS:
     case FUNCTION_LESS_OR_EQUAL:
     case FUNCTION_GREATER:
@@ -76,25 +89,40 @@ static Form form_of(const Ir *ir, TermId term) {
 }
 
 /* Control characters become escapes, so that the text stays on one line. */
-static void print_escaped(const char *value, char quote, Text *text) {
+static void print_escaped(const char *value, Text *text) {
     for (; *value; value++) {
         if (iscntrl((unsigned char)*value))
             text_format(text, "\\x%02x", *value);
         else
             text_add_char(text, *value);
-        if (*value == quote) text_add_char(text, quote);
     }
 }
 
+/* Only after an E is a backslash an escape. */
 static void print_quoted(const char *value, char quote, Text *text) {
+    bool has_escapes = false;
+    for (const char *at = value; *at; at++) has_escapes |= iscntrl((unsigned char)*at) != 0;
+    if (has_escapes) text_add_char(text, 'E');
     text_add_char(text, quote);
-    print_escaped(value, quote, text);
+    for (; *value; value++) {
+        print_escaped((char[]){*value, 0}, text);
+        if (*value == quote || (has_escapes && *value == '\\')) text_add_char(text, *value);
+    }
     text_add_char(text, quote);
+}
+
+/* The words that can stand where a name can. */
+static bool is_printed_word(const char *name) {
+    static const char *const words[] = {"NULL", "NaN",  "TRUE", "FALSE",    "DEFAULT", "FINAL",
+                                        "NOT",  "CASE", "WHEN", "DISTINCT", "FROM"};
+    for (size_t i = 0; isupper((unsigned char)*name) && i < COUNT_OF(words); i++)
+        if (strcmp(name, words[i]) == 0) return true;
+    return false;
 }
 
 void sql_print_name(const Ir *ir, Symbol name, Text *text) {
     const char *value = symbol_text(&ir->symbols, name);
-    bool plain = *value && !isdigit((unsigned char)*value);
+    bool plain = *value && !isdigit((unsigned char)*value) && !is_printed_word(value);
     for (const char *at = value; plain && *at; at++)
         plain = isalnum((unsigned char)*at) || strchr("_.#", *at) || (at == value && *at == '*');
     if (plain)
@@ -144,25 +172,23 @@ static void print_operator(const Ir *ir, TermId term, Form form, Text *text) {
     for (uint32_t i = 0; i < count; i++) {
         TermId operand = term_child(ir, term, i);
         if (i > 0) text_add_char(text, ' ');
-        if (i > 0 || precedes) print_escaped(form.text, 0, text);
+        if (i > 0 || precedes) print_escaped(form.text, text);
         if (i > 0 || (precedes && form.binding != BINDS_SIGN)) text_add_char(text, ' ');
         bool continues = i == 0 && (chains || (!ranked && term_is_named(ir, operand, form.text)));
         print(ir, operand, continues ? form.binding : tighter, text);
     }
     if (count == 1 && form.follows) {
         text_add_char(text, ' ');
-        print_escaped(form.text, 0, text);
+        print_escaped(form.text, text);
     }
 }
 
 void sql_print_measure(const Ir *ir, Function function, TermId value, TermId parameter,
                        Text *text) {
-    switch (function) {
-    case FUNCTION_DISTINCT: text_add(text, "count(DISTINCT "); break;
-    case FUNCTION_STDDEV: text_add(text, "stddev_pop("); break;
-    case FUNCTION_STDVAR: text_add(text, "var_pop("); break;
-    default: text_format(text, "%s(", function_name(function));
-    }
+    if (function == FUNCTION_DISTINCT)
+        text_add(text, "count(DISTINCT ");
+    else
+        text_format(text, "%s(", sql_function_name(function));
     if (SAME_ID(value, EMPTY_LIST))
         text_add_char(text, '*');
     else
@@ -200,7 +226,7 @@ static bool is_modifier(const Ir *ir, TermId term) {
 static void print_function(const Ir *ir, TermId term, Text *text) {
     uint32_t count = term_count(ir, term), arguments = count;
     while (arguments && is_modifier(ir, term_child(ir, term, arguments - 1))) arguments--;
-    print_escaped(term_text(ir, term), 0, text);
+    print_escaped(term_text(ir, term), text);
     text_add_char(text, '(');
     for (uint32_t i = arguments; i < count; i++) {
         TermId modifier = term_child(ir, term, i);
@@ -250,7 +276,7 @@ static bool print_labelled(const Ir *ir, TermId term, Text *text) {
         text_add(text, "CAST(");
         sql_print_term(ir, value, text);
         text_add(text, " AS ");
-        print_escaped(term_text(ir, label), 0, text);
+        print_escaped(term_text(ir, label), text);
         text_add_char(text, ')');
     } else if (strcmp(name, SQL_FIELD) == 0) {
         text_add_char(text, '(');
@@ -317,7 +343,9 @@ static void print_call(const Ir *ir, TermId term, Text *text) {
     } else if (function == FUNCTION_NULL || function == FUNCTION_TIME) {
         text_add(text, function == FUNCTION_NULL ? "NULL" : "now()");
     } else if (function == FUNCTION_OUTER) {
-        sql_print_measure(ir, function, first, EMPTY_LIST, text);
+        TermId last = term_child(ir, term, count - 1);
+        bool is_hidden = count > 1 && term_of(ir, last)->kind == TERM_NUMBER;
+        sql_print_measure(ir, function, first, is_hidden ? last : EMPTY_LIST, text);
     } else if (count <= 2) {
         sql_print_measure(ir, function, first, count > 1 ? term_child(ir, term, 1) : EMPTY_LIST,
                           text);

@@ -53,3 +53,11 @@ bool sql_read_table(const char *statement, Language language, Arena *arena, Tabl
 /* One operator on its own, as a clause over $1, $2, ...: `$1 WHERE city = 'NYC'`. */
 void sql_print_operation(const Ir *ir, const Operation *operation, Text *text);
 void sql_print_term(const Ir *ir, TermId term, Text *text);
+
+/* How a term spells one of the IR's own functions. */
+const char *sql_function_name(Function function);
+
+/* The ways back, for a plan's text. The caller sets the operation's `kind`, and afterwards what a
+ * plan holds in fields of its own: times, the family, and the function of states and readouts. */
+bool sql_read_operation(Ir *ir, const char *expression, Operation *operation, SqlError *error);
+bool sql_read_term(Ir *ir, const char *printed, TermId *term, SqlError *error);

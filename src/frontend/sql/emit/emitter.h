@@ -17,6 +17,7 @@ typedef struct {
 /* A join whose second input is being emitted, and may read the first. */
 typedef struct Enclosure {
     Hash relation, row; /* the first input's hash, and the one that names its current row */
+    Terms names;        /* of the first input's columns */
     uint32_t reach;     /* greater the further out it is */
     const struct Enclosure *outer;
 } Enclosure;

@@ -44,8 +44,10 @@ static void set_enclosure(Emitter *emitter, const Flow *flow, const Enclosure *e
 static Flow emit_second_input(Emitter *emitter, const Relation *join, const Flow *left,
                               bool optional) {
     const Enclosure *outer = emitter->enclosure;
-    Enclosure enclosure = {
-        .relation = left->hash, .reach = outer ? outer->reach - 1 : UINT32_MAX, .outer = outer};
+    Enclosure enclosure = {.relation = left->hash,
+                           .names = left->names,
+                           .reach = outer ? outer->reach - 1 : UINT32_MAX,
+                           .outer = outer};
     /* Two enclosing relations may be equal, and yet their rows are not. */
     uint64_t equals = 0;
     for (const Enclosure *other = outer; other; other = other->outer)

@@ -23,14 +23,36 @@ void value_include(Value *whole, Value part) {
     whole->nullable |= part.nullable;
 }
 
+static bool has_columns_of(Emitter *emitter, const Enclosure *enclosure, TermId term) {
+    const Ir *ir = emitter->ir;
+    bool has = term_of(ir, term)->kind != TERM_COLUMN;
+    draft_spend(emitter->draft, 1 + enclosure->names.count / 8);
+    for (uint32_t i = 0; !has && i < enclosure->names.count; i++)
+        has = SAME_ID(enclosure->names.items[i], term);
+    for (uint32_t i = 0; has && i < term_count(ir, term); i++)
+        has = has_columns_of(emitter, enclosure, term_child(ir, term, i));
+    return has;
+}
+
+/* Among the enclosing rows that have its columns, from 1 for the nearest. */
+static uint32_t place_of_row(Emitter *emitter, const Binding *binding) {
+    uint32_t place = 1;
+    for (const Enclosure *nearer = emitter->enclosure; nearer != binding->enclosure;
+         nearer = nearer->outer)
+        place += has_columns_of(emitter, nearer, binding->value.term);
+    return place;
+}
+
 static Value read_column(Emitter *emitter, const Column *column) {
     const Binding *binding = &emitter->bindings[column->number];
     CHECK(binding->value.size > 0);
     if (!binding->enclosure) return binding->value;
     char row[33];
     snprintf(row, sizeof row, "%016" PRIx64 "%016" PRIx64, HASH_PARTS(binding->enclosure->row));
-    TermId parts[] = {binding->value.term, ir_string(emitter->ir, emit_symbol(emitter, row))};
-    Value value = {.term = ir_call(emitter->ir, FUNCTION_OUTER, parts, 2),
+    TermId parts[3] = {binding->value.term, ir_string(emitter->ir, emit_symbol(emitter, row))};
+    uint32_t place = place_of_row(emitter, binding);
+    if (place > 1) parts[2] = ir_number(emitter->ir, place);
+    Value value = {.term = ir_call(emitter->ir, FUNCTION_OUTER, parts, 2 + (place > 1)),
                    .size = 2,
                    .reach = binding->enclosure->reach};
     value_include(&value, binding->value);
