@@ -10,7 +10,7 @@ void replay_open(Replay *replay, const Workload *workload) {
     for (uint32_t i = workload->queries.count; i-- > 0;)
         if (workload->queries.items[i].status == QUERY_PLANNED)
             replay->language = workload->queries.items[i].language;
-    replay->engine = &promql_engine;
+    replay->engine = replay->language == LANGUAGE_PROMQL ? &promql_engine : &sql_engine;
     ir_init(&replay->ir);
     replay->engine->open(replay);
 }
@@ -53,7 +53,6 @@ static Step *add_tree(Program *program, Replay *replay, Node *node) {
 static Output add_query(Program *program, Replay *replay, const Query *query, Arena *scratch) {
     if (query->status != QUERY_PLANNED) return (Output){.obstacle = query->reason};
     bool is_promql = query->language == LANGUAGE_PROMQL;
-    if (!is_promql) return (Output){.obstacle = "SQL cannot be run"};
     if (is_promql != (replay->language == LANGUAGE_PROMQL))
         return (Output){.obstacle = "its language is not that of the workload's first query"};
     PromqlError promql_error;

@@ -151,6 +151,11 @@ static void read_values(PrintedText *text, Operation *values) {
     if (printed_take(text, "AS")) values->extra_keys = printed_list(text);
 }
 
+static void read_inputs(PrintedText *text) {
+    printed_need(text, "$1");
+    if (!printed_take(text, "and $2")) printed_take(text, ", $2 and $3");
+}
+
 /* `Kll(latency) by (job) of $1`. The family and the windows have fields of their own in a plan. */
 static void read_states(PrintedText *text, Operation *states) {
     printed_name(text);
@@ -166,7 +171,8 @@ static void read_states(PrintedText *text, Operation *states) {
         states->extra_keys = printed_list(text);
         printed_need(text, ",");
     }
-    printed_need(text, states->kind == OPERATOR_SUMMARY_MERGE ? "merged from $1" : "of $1");
+    printed_need(text, states->kind == OPERATOR_SUMMARY_MERGE ? "merged from" : "of");
+    read_inputs(text);
     if (states->kind == OPERATOR_WINDOW_CHAIN) text->at += strlen(text->at);
 }
 
@@ -174,8 +180,8 @@ static void read_states(PrintedText *text, Operation *states) {
 static void read_estimate(PrintedText *text, Operation *estimate) {
     printed_name(text);
     if (*text->at == '(') estimate->arguments = printed_list(text);
-    printed_need(text, "from $1");
-    printed_take(text, "and $2");
+    printed_need(text, "from");
+    read_inputs(text);
 }
 
 static bool finish(PrintedText *text) {

@@ -1,0 +1,42 @@
+/* What the queries say about the columns that they read, and so what rows would exercise them. */
+#pragma once
+
+#include "replay/sql/relation.h"
+
+/* A value that a query tests a column against. */
+typedef struct {
+    Datum value;
+    uint32_t query;
+    bool is_bound; /* the values beside it matter too */
+} Literal;
+
+typedef struct FieldUse {
+    struct FieldUse *joined_with; /* leads to the one that stands for all that are equated */
+    DatumKind kind;
+    VECTOR(Literal) literals;
+    bool is_read, is_joined, is_key, is_measured, is_counted, is_divisor;
+} FieldUse;
+
+/* A query's scan of a table. */
+typedef struct {
+    uint32_t query;
+    const Step *scan;
+} Reading;
+
+typedef struct {
+    VECTOR(Reading) readings;
+    bool is_paired; /* by a join or a window, whose work grows faster than its rows */
+} TableUse;
+
+typedef struct {
+    FieldUse *fields; /* by their numbers */
+    TableUse *tables; /* likewise */
+    uint32_t field_count, table_count;
+} Uses;
+
+/* Of the queries, and of the plan for them, whose tests the rows should exercise too. */
+Uses find_uses(Store *store, const Program *queries, const DataRequest *request);
+void uses_free(Uses *uses);
+
+/* The use that holds the kind and the literals of this field and of those joined with it. */
+FieldUse *shared_use(const Uses *uses, const Field *field);
