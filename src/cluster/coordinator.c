@@ -25,7 +25,7 @@ struct Coordinator {
 
     Peer *peers;
     TaskQueue returned;
-    size_t finished;
+    size_t finished, reported; /* two counts of workloads, each late in its own way */
     Progress progress;
 
     Sorter sorter;
@@ -142,6 +142,7 @@ static bool merge_reports(Coordinator *coordinator, bool *busy) {
             TRY(merge_entry(coordinator, entry));
         } else if (network_receive(coordinator->rank->network, MESSAGE_REPORT, &message)) {
             const Report *report = (const Report *)message.body.bytes;
+            coordinator->reported += report->count;
             if (coordinator->folder) run_folder_add_shard(coordinator->folder, report->shard);
             TRY(sorter_add(&coordinator->sorter, message.body, error));
         } else {
@@ -181,8 +182,7 @@ bool coordinator_serve(Coordinator *coordinator) {
             network_send(network, rank, MESSAGE_STOP, (Text){0});
         return true;
     }
-    size_t done = MAX(coordinator->finished + coordinator->survey->reusable,
-                      totals_workload_count(&coordinator->totals));
+    size_t done = MAX(coordinator->finished + coordinator->survey->reusable, coordinator->reported);
     progress_update(&coordinator->progress, MIN(done, coordinator->progress.total));
     return busy;
 }

@@ -7,7 +7,7 @@ Text report_of(ShardName shard, const ShardWorkloads *workloads) {
                   workloads->items[i].tables.bytes;
     Text body = {0};
     text_make_room(&body, length);
-    text_add_bytes(&body, (const char *)&(Report){shard}, sizeof(Report));
+    text_add_bytes(&body, (const char *)&(Report){shard, workloads->count}, sizeof(Report));
     for (uint32_t i = 0; i < workloads->count; i++) {
         const ShardWorkload *workload = &workloads->items[i];
         ReportEntry entry = {.corpus_index = (size_t)workload->corpus_index,

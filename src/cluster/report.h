@@ -8,6 +8,7 @@
 /* Starts the message. Entries follow, in corpus order and at any alignment. */
 typedef struct {
     ShardName shard; /* empty if nothing is stored */
+    uint32_t count;
 } Report;
 
 /* The parts of the record follow it. */

@@ -17,12 +17,22 @@ fail() {
 
 sketchplan() { "$program" "$@"; }
 
-# on_ranks RANKS ARGUMENT...
 # In a sanitized build, only full stacks tell MPI's own leaks from ours.
+rank_environment=(ASAN_OPTIONS=fast_unwind_on_malloc=0:exitcode=99
+    "LSAN_OPTIONS=suppressions=$root/tests/commands/mpi_leaks.txt:print_suppressions=0")
+
+# on_ranks RANKS ARGUMENT...
 on_ranks() {
-    LSAN_OPTIONS="suppressions=$root/tests/commands/mpi_leaks.txt:print_suppressions=0" \
-        ASAN_OPTIONS=fast_unwind_on_malloc=0:exitcode=99 \
-        timeout 120 "$root/scripts/launch" "$1" "$program" "${@:2}" </dev/null
+    env "${rank_environment[@]}" timeout 120 "$root/scripts/launch" "$1" "$program" "${@:2}" </dev/null
+}
+
+# tables_of RUN_FOLDER. The distribution's h5py is for its own Python.
+tables_of() { /usr/bin/python3 "$root/tests/commands/tables_of.py" "$1"; }
+
+same_tables() {
+    tables_of "$1" >tables
+    tables_of "$2" | diff - tables
+    equal "$(cut -d' ' -f2 tables)" "$(jq -r .id "$1/plans.jsonl")"
 }
 
 # expect STATUS COMMAND...: leaves what the command printed in the files stdout and stderr.
@@ -79,6 +89,12 @@ corpus() {
         'sum by (job) (sum_over_time(latency[RANGEm]))' 'sum(sum_over_time(latency[10m]))' |
         jq -c --argjson count "$1" 'range($count) as $i | {id: "w\($i)"} + . |
             .query_workload.repeating_queries[].query |= sub("RANGE"; "\($i % 50 + 2)")'
+}
+
+# light_corpus COUNT: the same, but as quick to plan as can be.
+light_corpus() {
+    workload 'sum(latency{host="HOST"})' | jq -c --argjson count "$1" 'range($count) as $i |
+        {id: "w\($i)"} + . | .query_workload.repeating_queries[].query |= sub("HOST"; "\($i)")'
 }
 
 # plan_of ARGUMENT...: leaves the plan, as JSON, in the file stdout.
