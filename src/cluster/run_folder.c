@@ -3,7 +3,7 @@
 #include "base/map.h"
 #include "base/output_file.h"
 #include "cluster/summary_csv.h"
-#include "store/shard.h"
+#include "store/stored_run.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,9 +12,6 @@
 #include <unistd.h>
 
 #define SHARDS "shards"
-
-/* The lock. It gets contents once a run has started, and then stays until one is committed. */
-#define LOCK ".unfinished"
 
 /* The run folder's own files, then those that options name. */
 enum { FILE_PLANS, FILE_SUMMARY, FILE_INDEX, FILE_STATISTICS, OWN_FILE_COUNT };
@@ -26,7 +23,7 @@ static const char *const own_names[OWN_FILE_COUNT] = {"plans.jsonl", "summary.cs
 struct RunFolder {
     const Settings *settings;
     const char *path, *shards_path, *lock_path, *file_paths[FILE_COUNT];
-    int descriptor; /* holds the lock */
+    int descriptor; /* of the mark, which is the lock; it gets contents once a run has started */
     OutputFile files[FILE_COUNT];
     VECTOR(ShardName) shards;
     bool committed;
@@ -175,7 +172,7 @@ RunFolder *run_folder_open(const Settings *settings, const StringVector *named_i
     RunFolder *folder = ALLOCATE(RunFolder, 1);
     *folder = (RunFolder){.settings = settings, .path = settings->out_path, .descriptor = -1};
     folder->shards_path = run_folder_shards_path(&folder->arena, folder->path);
-    folder->lock_path = arena_format(&folder->arena, "%s/" LOCK, folder->path);
+    folder->lock_path = arena_format(&folder->arena, "%s/" UNFINISHED_MARK, folder->path);
     for (size_t i = 0; i < OWN_FILE_COUNT; i++)
         folder->file_paths[i] = arena_format(&folder->arena, "%s/%s", folder->path, own_names[i]);
     folder->file_paths[FILE_MILP] = settings->milp_path;

@@ -1,4 +1,4 @@
-/* The HDF5 files of a run; docs/run-folder.md has their layout. A shard holds some workloads end to
+/* The HDF5 files of a run; docs/tables.md has their layout. A shard holds some workloads end to
  * end, because a group per workload is a hundred times slower to write. All of this is safe on
  * several threads at once. */
 #pragma once
