@@ -20,7 +20,7 @@ typedef struct {
     Arena arena;
 } Writer;
 
-static uint32_t add_rows(Writer *writer, RecordId table, const char *rows, uint32_t count);
+static uint32_t add_rows(Writer *writer, RecordId id, const char *rows, uint32_t count);
 
 static const void *pointer_at(const char *member) {
     const void *pointer;
