@@ -54,7 +54,7 @@ static void add_summary(Text *text, const RunResult *result, int ranks, const ch
 /* The launcher passes on rank 0's status. Were another rank to fail too, it would only race to
  * kill rank 0. */
 static ExitStatus execute(Settings *settings) {
-    signals_catch();
+    signals_catch(STATUS_INTERRUPTED);
     Network *network = network_open();
     RunResult result;
     Error error = {0};

@@ -76,12 +76,6 @@ static void note_workload(Crew *crew, int slot, size_t corpus_index) {
     journal_note(&crew->journal, (size_t)slot, corpus_id(crew->rank->corpus, corpus_index));
 }
 
-static void finish_job(Crew *crew, int slot, Job *job) {
-    ShardWorkload result = job_finish(job);
-    journal_note(&crew->journal, (size_t)slot, NULL);
-    outbox_add(crew->outbox, result);
-}
-
 /* Returns whether there were any to send. Once they are sent, the job may be another thread's. */
 static bool send_milps(Crew *crew, Job *job, uint32_t corpus_index) {
     Rank *rank = crew->rank;
@@ -106,7 +100,7 @@ static void plan_workload(Crew *crew, int slot, uint32_t corpus_index) {
     pthread_rwlock_rdlock(&crew->memory);
     note_workload(crew, slot, corpus_index);
     Job *job = job_begin(crew->rank, corpus_index);
-    if (!send_milps(crew, job, corpus_index)) finish_job(crew, slot, job);
+    if (!send_milps(crew, job, corpus_index)) outbox_add(crew->outbox, job_finish(job));
     pthread_rwlock_unlock(&crew->memory);
 }
 
@@ -203,7 +197,7 @@ static bool finish_answered(Crew *crew, int slot) {
     begin_work(crew);
     pthread_rwlock_rdlock(&crew->memory);
     note_workload(crew, slot, parked.corpus_index);
-    finish_job(crew, slot, parked.job);
+    outbox_add(crew->outbox, job_finish(parked.job));
     pthread_rwlock_unlock(&crew->memory);
     end_work(crew, slot);
     return true;

@@ -112,6 +112,7 @@ static bool conclude(Run *run, Coordinator *coordinator, RunResult *result, Erro
 static bool plan_workloads(Run *run, RunResult *result, Error *error) {
     Rank *rank = &run->rank;
     Network *network = rank->network;
+    signals_defer();
     size_t to_plan = run->workloads.end - run->workloads.first - run->survey.reusable;
     Briefing briefing = {.has_suspects = run->survey.suspects.count,
                          .has_few_workloads =

@@ -130,6 +130,16 @@ static bool has_several_lines(const char *path) {
     return several;
 }
 
+static const char whole_run_mark[] = "A run of a whole corpus has not finished here.\n";
+static const char only_run_mark[] = "A run with --only has not finished here.\n";
+
+static bool holds_larger_run(const RunFolder *folder) {
+    char mark[sizeof whole_run_mark] = "";
+    return has_several_lines(folder->file_paths[FILE_PLANS]) ||
+           (pread(folder->descriptor, mark, sizeof mark - 1, 0) > 0 &&
+            strcmp(mark, whole_run_mark) == 0);
+}
+
 static bool check_replaceable(const RunFolder *folder, Error *error) {
     bool holds_run = access(folder->shards_path, F_OK) == 0;
     for (size_t i = 0; i < FILE_COUNT; i++)
@@ -140,7 +150,7 @@ static bool check_replaceable(const RunFolder *folder, Error *error) {
                         "%s is in the way: with no " SHARDS "/ beside it, it is not from an "
                         "earlier run",
                         folder->file_paths[i]);
-    if (folder->settings->only_id && has_several_lines(folder->file_paths[FILE_PLANS]))
+    if (folder->settings->only_id && holds_larger_run(folder))
         return fail(error, "--only would replace the larger run in %s: give another --out",
                     folder->path);
     return true;
@@ -156,7 +166,8 @@ static bool prepare(RunFolder *folder, const StringVector *named_inputs, Error *
     TRY(make_folders(&folder->arena, folder->shards_path, error));
     sweep(folder->path, NULL);
     sweep(folder->shards_path, NULL);
-    if (dprintf(folder->descriptor, "The latest run in this folder has not finished.\n") < 0)
+    const char *mark = folder->settings->only_id ? only_run_mark : whole_run_mark;
+    if (write(folder->descriptor, mark, strlen(mark)) < 0)
         return fail(error, "cannot write %s: %m", folder->lock_path);
     for (size_t i = 0; i < FILE_COUNT; i++) {
         if (folder->file_paths[i])

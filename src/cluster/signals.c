@@ -1,6 +1,7 @@
 #include "cluster/signals.h"
 
 #include "base/check.h"
+#include "cluster/launch.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,10 +14,16 @@ static const int requests[] = {SIGTERM, SIGINT, SIGUSR1};
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
 static struct sigaction earlier[NSIG];
-static atomic_int caught;
+static atomic_int caught, status_at_once;
 static _Thread_local const char *volatile blamed;
 
-static void note(int number) { caught = number; }
+static void note(int number) {
+    caught = number;
+    if (!status_at_once) return;
+    const char message[] = "sketchplan: stopped before planning began. The same command resumes.\n";
+    (void)!write(STDERR_FILENO, message, strlen(message));
+    _exit(status_at_once);
+}
 
 /* Hands over to the earlier handler: MPI's, a sanitizer's, or the default. */
 static void name_workload(int number, siginfo_t *info, void *context) {
@@ -33,7 +40,8 @@ static void name_workload(int number, siginfo_t *info, void *context) {
     if (!is_fault) raise(number); /* a fault recurs by itself */
 }
 
-void signals_catch(void) {
+void signals_catch(int exit_status) {
+    if (!launch_uses_mpi()) status_at_once = exit_status;
     struct sigaction request = {.sa_handler = note, .sa_flags = SA_RESTART};
     struct sigaction crash = {.sa_sigaction = name_workload, .sa_flags = SA_SIGINFO | SA_ONSTACK};
     for (size_t i = 0; i < COUNT_OF(requests); i++)
@@ -41,6 +49,8 @@ void signals_catch(void) {
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
         sigaction(crashes[i], &crash, &earlier[crashes[i]]);
 }
+
+void signals_defer(void) { status_at_once = 0; }
 
 void signals_ignore(void) {
     for (size_t i = 0; i < COUNT_OF(requests); i++) signal(requests[i], SIG_IGN);

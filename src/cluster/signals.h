@@ -1,8 +1,11 @@
 /* The signals that ask a run to stop, and those that end it with a crash. */
 #pragma once
 
-/* From now on SIGTERM, SIGINT and SIGUSR1 are only noted. */
-void signals_catch(void);
+/* From now on SIGTERM, SIGINT and SIGUSR1 end the process with this status, even if it is waiting
+ * for an input. After signals_defer, or under MPI, where ranks must end together, they are only
+ * noted. */
+void signals_catch(int exit_status);
+void signals_defer(void);
 
 /* For a process that its parent will end. */
 void signals_ignore(void);

@@ -82,6 +82,7 @@ test_work_is_saved_and_the_folder_locked_while_a_workload_is_slow() {
     eventually has_shard
     kill -9 $pid
     ends_with 137
+    refused "would replace the larger run" run manifest.json --out out --only a0
     make_slow_quick
     finishes_right on_ranks 2 run manifest.json
     holds out/stats.json '.workloads_reused == 5 and .workloads_planned == 6'
@@ -104,6 +105,14 @@ test_a_signal_saves_and_gives_75() {
     done
 }
 
+test_a_signal_ends_a_run_that_waits_for_its_corpus() {
+    mkfifo slow.json
+    in_background "$program" run slow.json --out out
+    hold_slow
+    kill -TERM $pid
+    ends_with 75
+}
+
 # launch_in_background RANKS ARGUMENT...: each rank leaves its process id in the file rank-N.
 launch_in_background() {
     # shellcheck disable=SC2016
@@ -124,6 +133,19 @@ test_other_ranks_go_on_while_rank_0_is_in_a_long_workload() {
     ends_with 0
     cmp out/plans.jsonl expected/plans.jsonl
     holds out/stats.json '[.per_rank[].workloads] == [1, 40] and .per_rank[0].milps_received > 0'
+}
+
+test_much_text_can_wait_for_a_slow_workload() {
+    # Each plan has 100 kB.
+    corpus() { workload "sum(latency{host=\"$(printf %050000d 0)\"})"; }
+    slow_corpus 0 400
+    launch_in_background 2 run manifest.json
+    hold_slow
+    eventually saved 400
+    release_slow
+    ends_with 0
+    cmp out/plans.jsonl expected/plans.jsonl
+    (($(wc -c <out/plans.jsonl) > 32 << 20))
 }
 
 test_ranks_resume_after_a_signal_to_mpirun_or_one_rank_or_a_dead_rank() {
@@ -191,6 +213,23 @@ test_a_workload_that_exhausts_memory_is_named_and_costs_only_itself() {
     holds out/stats.json '.workloads_planned == 1 and .workloads.failed == 1'
     cp quick.json slow.json
     finishes_right sketchplan run manifest.json
+}
+
+# A large corpus is mapped, so cutting it short makes the next workload that is read crash.
+test_a_crash_names_its_workload() {
+    light_corpus 3 >whole.jsonl
+    printf '%2000000s\n' '' >>whole.jsonl
+    cp whole.jsonl corpus.jsonl
+    mkfifo slow.json
+    ASAN_OPTIONS=handle_sigbus=0 OMP_NUM_THREADS=1 \
+        in_background "$program" run corpus.jsonl --accuracy slow.json --out out
+    echo '{}' >slow.json
+    eventually test -e out/shards/.suspects-of-rank-0
+    hold_slow
+    truncate -s 0 corpus.jsonl
+    exec 9>&-
+    ends_with 135
+    contains log "[w0] crashed the planner"
 }
 
 # The process that is planning a suspect: a child of a child of the run.

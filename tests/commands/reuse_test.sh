@@ -206,4 +206,12 @@ test_a_damaged_shard_is_noticed_and_redone() {
     same_tables out reference
 }
 
+test_a_folder_of_format_1_is_brought_up_to_date() {
+    cp -r "$root"/tests/stored/format-1/{corpus,run} .
+    mv run out
+    replans "$(wc -l <out/plans.jsonl)" corpus
+    replans 0 corpus
+    same_tables out reference
+}
+
 run_tests
