@@ -187,17 +187,23 @@ static void tally_errors(Judge *judge, const Result *real, const Result *truth,
             note);
 }
 
+/* A ranking is judged on the items that it returned: on their values, and on how far short they
+ * fall of the weight that it takes to be returned. */
 static void compare_estimates(Judge *judge, int64_t time_ms, const Result *real,
-                              double *worst_error, Finding *finding, Text *note) {
-    Result truth = ideal_result(judge, time_ms, READOUT_OF_REAL_PICKS, 0);
+                              const Result *exact, double *worst_error, Finding *finding,
+                              Text *note) {
+    bool ranks = judge->promise->step->reads_ranking;
+    Result truth = ranks ? ideal_result(judge, time_ms, READOUT_OF_REAL_PICKS, 0) : *exact;
     Metric metric = judge->promise->metric;
     if (truth.rows && isfinite(truth.rows->l1_norm) && same_identities(real, &truth)) {
         double *errors = ALLOCATE(double, real->cells.count);
         if (metric == METRIC_RANK) {
             find_rank_errors(judge, time_ms, real, *worst_error, errors);
         } else {
-            Result needed = ideal_result(judge, time_ms, READOUT_NEEDED, 0);
             find_value_errors(metric, real, &truth, errors);
+        }
+        if (ranks) {
+            Result needed = ideal_result(judge, time_ms, READOUT_NEEDED, 0);
             if (same_identities(&needed, &truth))
                 find_value_errors(metric, &needed, &truth, errors);
             result_free(&needed);
@@ -213,7 +219,7 @@ static void compare_estimates(Judge *judge, int64_t time_ms, const Result *real,
         finding->beyond = 1;
         finding->failure = judge->target->scope == SCOPE_PER_VALUE ? 1.0 / finding->estimates : 1;
     }
-    result_free(&truth);
+    if (ranks) result_free(&truth);
 }
 
 /* ---- One evaluation ---- */
@@ -234,15 +240,15 @@ static Finding judge_plan(Judge *judge, int64_t time_ms, const Result *direct, d
     finding.kind = exact.rows ? compare_exactly(judge, time_ms, &exact, direct, note)
                               : note_failure(&judge->ideal, FINDING_WRONG, note);
     if (exact.rows) finding.loss = exact.rows->loss;
+    if (finding.kind <= FINDING_UNDECIDED && judge->promise->step->reads_sketch) {
+        Result real = result_at(&judge->real, judge->promise->step, time_ms);
+        if (real.rows)
+            compare_estimates(judge, time_ms, &real, &exact, worst_error, &finding, note);
+        else if (judge->promise->has_promise)
+            finding.kind = note_failure(&judge->real, FINDING_WRONG, note);
+        result_free(&real);
+    }
     result_free(&exact);
-    if (finding.kind > FINDING_UNDECIDED || !judge->promise->step->reads_sketch) return finding;
-
-    Result real = result_at(&judge->real, judge->promise->step, time_ms);
-    if (real.rows)
-        compare_estimates(judge, time_ms, &real, worst_error, &finding, note);
-    else if (judge->promise->has_promise)
-        finding.kind = note_failure(&judge->real, FINDING_WRONG, note);
-    result_free(&real);
     return finding;
 }
 

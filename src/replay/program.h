@@ -55,6 +55,7 @@ struct Step {
     double argument;       /* of an estimate: a quantile, or a k */
     const char *flaw;      /* how it, or a step below it, contradicts its input; else NULL */
     bool reads_sketch;     /* it or a step below it is an estimate from one */
+    bool reads_ranking;    /* the same, of a sketch that ranks items */
     double value_failure;  /* the chance, by the plan's claims, that one of its values is off */
     bool at_ingestion, is_kept;
     int64_t refresh_ms, retention_ms;

@@ -203,6 +203,7 @@ static bool prepare_estimate(Replay *replay, Step *step, Error *error) {
         !(has_argument && step->argument >= 0 && step->argument <= 1))
         return fail(error, "its quantile must be from 0 to 1");
     step->reads_sketch |= family_is_sketch(family_of(operation->family));
+    step->reads_ranking |= operation->function == FUNCTION_TOPK;
     ((Step *)step->inputs[0])->is_read_again |= step->reads_sketch;
     return true;
 }
@@ -218,6 +219,7 @@ bool summaries_prepare(Replay *replay, Step *step, Error *error) {
     OperatorKind kind = step->operation.kind;
     for (uint32_t i = 0; i < step->input_count; i++) {
         step->reads_sketch |= step->inputs[i]->reads_sketch;
+        step->reads_ranking |= step->inputs[i]->reads_ranking;
         if (!step->flaw) step->flaw = step->inputs[i]->flaw;
     }
     if (!step->input_count || !step_gives_states(step->inputs[0])) {

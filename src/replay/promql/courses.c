@@ -105,6 +105,7 @@ void add_samples(const DataRequest *request, uint32_t key, Course course,
     Random life = {~course.seed};
     bool is_hard = !request->is_even;
     double gap_chance = is_hard && chance(&life, 0.3) ? (chance(&life, 0.5) ? 0.2 : 0.8) : 0;
+    if (is_thin(course)) gap_chance = 1 - 100.0 / times->count;
     /* A NaN hides all else in a sum, and voids a sketch's guarantee, so most rounds have none. */
     bool has_specials =
         is_hard && !course.is_sketched && request->round % 4 == 2 && chance(&life, 0.15);

@@ -4,7 +4,11 @@
 #include "replay/states/state.h"
 #include "replay/times.h"
 
-static void open_store(Replay *replay) { replay->store = store_open(&replay->ir); }
+static void open_store(Replay *replay) {
+    Store *store = replay->store = store_open(&replay->ir);
+    for (uint32_t i = 0; i < replay->workload->queries.count; i++)
+        store->has_variables |= replay->workload->queries.items[i].has_variables;
+}
 static void close_store(Replay *replay) { store_close(replay->store); }
 
 static bool has_label_tests(const Ir *ir, const Operation *operation) {

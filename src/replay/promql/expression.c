@@ -136,7 +136,8 @@ static bool read_operator(Replay *replay, const char *expression, Step *step, Er
     if (operation->grouping && operation->grouping != GROUPING_SERIES && read.grouping &&
         read.grouping != GROUPING_SERIES)
         read.grouping = operation->grouping;
-    if (operation->function && operation->function != read.function)
+    if (operation->function &&
+        strcmp(function_name(operation->function), function_name(read.function)) != 0)
         return fail(error, "its function is not that of its expression");
     *operation = read;
     if (read.function != FUNCTION_ABSENT && read.function != FUNCTION_ABSENT_OVER_TIME) return true;

@@ -12,6 +12,7 @@
 enum {
     SAMPLES_PER_SPAN = 12,
     MOST_ROWS = 40000, /* of a source in one round */
+    USUAL_SKETCHED_ROWS = 60000,
     MOST_SKETCHED_ROWS = 400000,
     MOST_EVEN_ROWS = 1000000,
     MOST_ENTITIES = 3000,
@@ -130,6 +131,8 @@ static uint32_t key_of_entity(Generator *generator, const Selection *selection, 
         const SceneLabel *label = &generator->scene.labels.items[i];
         Random random = random_for(generator, label->name.index, selection->source.index, 2);
         bool is_last = i + 1 == generator->scene.labels.count;
+        if (generator->style == STYLE_BARE && label->is_dropped && random_below(&random, 8))
+            continue;
         if (generator->style == STYLE_BARE && generator->request->round > 3 &&
             random_below(&random, is_last ? 2 : 6) == 0)
             continue;
@@ -284,7 +287,8 @@ static uint32_t entity_count(Generator *generator, const Selection *selection,
         generator->style == STYLE_CROWDED)
         return MIN(need->sketch_rows, MOST_ENTITIES);
     if (generator->style == STYLE_BARE) return 1 + random_below(&random, 2);
-    return need->sketch_rows ? 5 : generator->style == STYLE_UNIQUE ? 4 : 7;
+    if (need->sketch_rows) return MIN(MAX(USUAL_SKETCHED_ROWS / need->sketch_rows, 1), 6);
+    return generator->style == STYLE_UNIQUE ? 4 : 7;
 }
 
 static void add_selection(Generator *generator, const Selection *selection,
@@ -334,8 +338,9 @@ static void keep_within_norms(const SourceFacts *facts, DataSource *source) {
 static void add_all_samples(Generator *generator, const SourceNeed *need, Dataset *data) {
     uint32_t series_count = 0;
     for (uint32_t i = 0; i < generator->series.count; i++)
-        series_count += generator->series.items[i].need == need;
-    if (!series_count) return;
+        series_count +=
+            generator->series.items[i].need == need && !is_thin(generator->series.items[i].course);
+    series_count = MAX(series_count, 1);
     DataRequest *request = generator->request;
     uint32_t rows = request->is_even    ? MOST_EVEN_ROWS / request->sources.count
                     : need->sketch_rows ? MOST_SKETCHED_ROWS

@@ -19,6 +19,7 @@ typedef struct Pattern Pattern;
 typedef struct {
     Ir *ir;
     Symbol metric_name, le;
+    bool has_variables; /* some query has */
     Labels labels;      /* of all sets, one after another */
     IndexVector starts; /* of each set, and the end of the last */
     Map key_by_hash;

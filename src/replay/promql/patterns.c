@@ -118,6 +118,10 @@ bool tests_prepare(Store *store, TermId tests, Error *error) {
 bool value_passes_test(Store *store, Symbol value, TermId test) {
     Function function = term_of(store->ir, test)->function;
     Symbol wanted = test_value(store->ir, test);
+    const Symbols *symbols = &store->ir->symbols;
+    if (store->has_variables && function == FUNCTION_LABEL_MATCHES &&
+        variable_length(symbol_text(symbols, value)) && !strstr(symbol_text(symbols, wanted), "${"))
+        return true;
     bool agrees = has_pattern(function) ? match(store, pattern_of(store, wanted), value) > 0
                                         : SAME_ID(value, wanted);
     return agrees == (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_MATCHES);

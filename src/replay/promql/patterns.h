@@ -1,5 +1,5 @@
 /* Label tests and their regular expressions. A dashboard's `${variable}` stands for that very text,
- * in a pattern as in an equality. */
+ * in a pattern as in an equality, and as a value it matches any pattern that has none. */
 #pragma once
 
 #include "replay/promql/labels.h"

@@ -35,11 +35,24 @@ static void add_selection(Scene *scene, const Ir *ir, Selection selection) {
 static void add_thresholds(Selection *above, const Ir *ir, TermId operands) {
     for (uint32_t i = 0; i < term_count(ir, operands); i++) {
         const Term *operand = term_of(ir, term_child(ir, operands, i));
-        if (operand->kind != TERM_NUMBER || !isfinite(operand->number)) continue;
+        if (operand->kind != TERM_NUMBER || !(fabs(operand->number) < 1e100)) continue;
         memmove(above->thresholds + 1, above->thresholds, (MOST_THRESHOLDS - 1) * sizeof(double));
         above->thresholds[0] = operand->number;
         above->threshold_count = MIN(above->threshold_count + 1, MOST_THRESHOLDS);
     }
+}
+
+/* In `x / 100 > 80`, x should lie near 8000. */
+static void undo_scaling(Selection *above, const Ir *ir, const Operation *project) {
+    bool divides = project->function == FUNCTION_DIVIDE;
+    double factor;
+    if ((!divides && project->function != FUNCTION_MULTIPLY) ||
+        !(operation_literal(ir, project, 1, &factor) ||
+          (!divides && operation_literal(ir, project, 0, &factor))) ||
+        !(fabs(factor) > 1e-12 && fabs(factor) < 1e12))
+        return;
+    for (uint32_t i = 0; i < above->threshold_count; i++)
+        above->thresholds[i] *= divides ? factor : 1 / factor;
 }
 
 /* A value should match the pattern, or the labels that are made of it would all be missing. */
@@ -67,6 +80,11 @@ static void add_step(Scene *scene, Ir *ir, const Step *step, Selection above) {
     Function function = operation->function;
     add_labels(scene, ir, operation->keys, false);
     add_labels(scene, ir, operation->extra_keys, false);
+    for (uint32_t i = 0;
+         operation->grouping == GROUPING_WITHOUT && i < term_count(ir, operation->keys); i++)
+        add_label(scene, term_of(ir, term_child(ir, operation->keys, i))->symbol)->is_dropped =
+            true;
+    if (operation->kind == OPERATOR_PROJECT) undo_scaling(&above, ir, operation);
     if (operation->kind == OPERATOR_SCAN) {
         above.source = operation->source;
         above.tests = operation->predicate;

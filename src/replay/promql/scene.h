@@ -22,6 +22,7 @@ typedef struct {
     Symbol name;
     VECTOR(TermId) wishes; /* tests that some value of it should pass */
     bool is_item;          /* sketches rank or count by it, so it needs many values */
+    bool is_dropped;       /* by `without` or `ignoring`, so the other side of a join may lack it */
 } SceneLabel;
 
 typedef struct {
@@ -43,6 +44,9 @@ typedef struct {
     uint64_t seed; /* the same for the buckets of one histogram */
     bool is_extreme, is_sketched, is_counter;
 } Course;
+
+/* A near miss needs few samples, however many a sketch wants of the series that it reads. */
+static inline bool is_thin(Course course) { return course.is_extreme && course.is_sketched; }
 
 /* Adds the series' samples at most of these times. */
 void add_samples(const DataRequest *request, uint32_t key, Course course,

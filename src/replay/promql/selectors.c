@@ -2,7 +2,7 @@
 #include "replay/promql/promql.h"
 
 /* For a subquery that names no step, on a server whose evaluation interval is not known. */
-#define USUAL_STEP_MS 60000
+#define USUAL_STEP_MS 15000
 
 bool run_label_tests(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
                      Rows *out) {
