@@ -116,6 +116,63 @@ TEST(a_cheap_block_is_solved_as_if_it_were_alone) {
     choice_graph_free(&graph);
 }
 
+/* Appends the graph's next result to `mixed`. `numbers` has the results' numbers there so far. */
+static void copy_next_result(const ChoiceGraph *graph, IndexVector *numbers, ChoiceGraph *mixed) {
+    uint32_t result = numbers->count;
+    FOR_EACH_WAY(way, graph, result) {
+        IndexVector inputs = {0};
+        for (EACH_WAY_INPUT(input, graph, way)) VECTOR_PUSH(&inputs, numbers->items[*input]);
+        choice_graph_add_way(mixed, graph->cost.items[way], inputs.items, inputs.count);
+        VECTOR_FREE(&inputs);
+    }
+    VECTOR_PUSH(numbers, choice_graph_end_result(mixed));
+}
+
+static uint32_t place_of_way(const ChoiceGraph *graph, Selection selection, uint32_t result) {
+    uint32_t way = selection.way_of_result[result];
+    return way == NO_INDEX ? NO_INDEX : way - graph->first_way.items[result];
+}
+
+/* Ties and a wide gap leave many selections to choose from. */
+TEST(a_block_gets_the_same_ways_among_others_as_alone) {
+    enum { COUNT = 3 };
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        Random random = {seed};
+        ChoiceGraph graphs[COUNT] = {new_graph(), new_graph(), new_graph()}, mixed = new_graph();
+        generate_workload(&graphs[0], &random, (WorkloadShape){40, 3, 0.2});
+        generate_cover(&graphs[1], &random, 20, 50, 1e-3);
+        generate_random(&graphs[2], &random, (RandomShape){60, 4, 10, 0});
+        IndexVector numbers[COUNT] = {0};
+        uint32_t left = 0;
+        for (int i = 0; i < COUNT; i++) left += choice_graph_result_count(&graphs[i]);
+        while (left) {
+            uint32_t i = random_below(&random, COUNT);
+            if (numbers[i].count == choice_graph_result_count(&graphs[i])) continue;
+            copy_next_result(&graphs[i], &numbers[i], &mixed);
+            left--;
+        }
+        for (int i = 0; i < COUNT; i++)
+            for (uint32_t j = 0; j < graphs[i].required.count; j++)
+                VECTOR_PUSH(&mixed.required, numbers[i].items[graphs[i].required.items[j]]);
+
+        SearchOptions options = {.gap = seed % 2 ? 0.05 : 1e-4};
+        Selection together = solve(&mixed, options);
+        for (int i = 0; i < COUNT; i++) {
+            Selection alone = solve(&graphs[i], options);
+            uint32_t differences = 0;
+            for (uint32_t result = 0; result < numbers[i].count; result++)
+                differences += place_of_way(&graphs[i], alone, result) !=
+                               place_of_way(&mixed, together, numbers[i].items[result]);
+            EXPECT_THAT(differences == 0, "seed %d, graph %d", (int)seed, i);
+            free(alone.way_of_result);
+            VECTOR_FREE(&numbers[i]);
+            choice_graph_free(&graphs[i]);
+        }
+        free(together.way_of_result);
+        choice_graph_free(&mixed);
+    }
+}
+
 TEST(the_outcome_is_the_same_on_any_number_of_threads) {
     ChoiceGraph graph = new_graph();
     Random random = {11};
