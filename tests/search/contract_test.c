@@ -119,7 +119,7 @@ TEST(a_cheap_block_is_solved_as_if_it_were_alone) {
 /* Appends the graph's next result to `mixed`. `numbers` has the results' numbers there so far. */
 static void copy_next_result(const ChoiceGraph *graph, IndexVector *numbers, ChoiceGraph *mixed) {
     uint32_t result = numbers->count;
-    FOR_EACH_WAY(way, graph, result) {
+    FOR_EACH_WAY (way, graph, result) {
         IndexVector inputs = {0};
         for (EACH_WAY_INPUT(input, graph, way)) VECTOR_PUSH(&inputs, numbers->items[*input]);
         choice_graph_add_way(mixed, graph->cost.items[way], inputs.items, inputs.count);

@@ -60,9 +60,45 @@ TEST(run_times_add_up_and_waits_do_not) {
     Example runs = join((Delay){.run_ms = 10}, 11), waits = join((Delay){.wait_ms = 10}, 11);
     enforce(&runs, (Work){0});
     enforce(&waits, (Work){0});
-    EXPECT(runs.selection.milp_count == 1 && waits.selection.milp_count == 0);
+    EXPECT(runs.selection.milp_count == 0 && waits.selection.milp_count == 0);
     expect_figures(&runs, 6, 6);
     expect_figures(&waits, 2, 2);
+}
+
+TEST(glpk_settles_a_limit_that_is_missed_by_less_than_a_tick) {
+    Example example = join((Delay){.run_ms = 10}, 19.999);
+    enforce(&example, (Work){0});
+    EXPECT(example.selection.milp_count == 1);
+    expect_figures(&example, 6, 6);
+}
+
+/* A row of joins, each of two neighbouring sides. Every other side is cheap to make fast. */
+TEST(limits_on_a_block_too_large_for_glpk_are_proven) {
+    enum { JOINS = 2000 };
+    ChoiceGraph graph = new_graph();
+    Delay *delays = ALLOCATE(Delay, 3 * JOINS + 2);
+    Request *requests = ALLOCATE(Request, JOINS);
+    for (uint32_t side = 0; side <= JOINS; side++) {
+        delays[choice_graph_add_way(&graph, 1, NULL, 0)].run_ms = 10;
+        delays[choice_graph_add_way(&graph, side % 2 ? 3 : 100, NULL, 0)].run_ms = 1;
+        choice_graph_end_result(&graph);
+    }
+    for (uint32_t i = 0; i < JOINS; i++) {
+        choice_graph_add_way(&graph, 0, (uint32_t[]){i, i + 1}, 2);
+        VECTOR_PUSH(&graph.required, choice_graph_end_result(&graph));
+        requests[i].limit_ms = 15;
+    }
+    Selection selection = solve(&graph, (SearchOptions){0});
+    bool *is_prepared = ALLOCATE(bool, choice_graph_result_count(&graph));
+    latency_enforce(&graph, (Delays){delays, is_prepared}, requests, &(SearchOptions){0}, (Work){0},
+                    &selection);
+    EXPECT_NEAR(selection.cost, 2 * JOINS + 1, 1e-9);
+    EXPECT_NEAR(selection.lower_bound, selection.cost, 1e-6);
+    free(selection.way_of_result);
+    free(is_prepared);
+    free(requests);
+    free(delays);
+    choice_graph_free(&graph);
 }
 
 TEST(without_time_the_fastest_route_stands_and_the_bound_shows_it) {

@@ -2,6 +2,7 @@
 
 #include "select/search/reduce.h"
 #include "select/search/repair.h"
+#include "select/search/unfolding.h"
 
 /* In place of a lane's number. */
 #define SHARED (NO_INDEX - 1)
@@ -173,11 +174,32 @@ static void repair(const Expansion *expansion, Block *block, Budgets budgets,
     for (uint32_t lane = 0; lane < budgets.count; lane++) VECTOR_FREE(&copies[lane]);
 }
 
+static bool is_proven(const Selection *selection, double gap) {
+    return bound_proves(&(double){selection->lower_bound}, selection->cost, gap);
+}
+
+/* Raises the bound, and returns a choice that breaks the budgets by little. NULL if the block is
+ * too large. */
+static uint32_t *solve_unfolded(const Block *block, Budgets budgets, SearchOptions options,
+                                Selection *selection, Arena *arena) {
+    Unfolding unfolding;
+    Block fork = {0};
+    if (unfold(block, budgets, &unfolding)) {
+        Selection found = search_finish(search_begin(&unfolding.graph, &options));
+        fork = block_fork(block, arena);
+        unfolding_lift(&unfolding, found.way_of_result, &fork);
+        selection->lower_bound = fmax(selection->lower_bound, found.lower_bound);
+        selection_count_milps(selection, &found);
+        free(found.way_of_result);
+    }
+    unfolding_free(&unfolding);
+    return fork.choice;
+}
+
 /* The block's choice is within the budgets, and so it stays. */
 static void improve_with_glpk(Block *block, Budgets budgets, double gap, Work clock,
                               Selection *selection, Arena *arena) {
     if (block->way_count > MOST_GLPK_WAYS || work_is_late(&clock)) return;
-    block_index(block, arena);
     uint64_t row_count = milp_row_count(block) + budgets.count;
     uint64_t work = gap > 0 ? GLPK_WORK : PATIENT_GLPK_WORK;
     MilpLimits limits = {gap, work_seconds_allowed(&clock), MIN(work, MOST_ITERATIONS * row_count)};
@@ -204,8 +226,19 @@ Selection expansion_solve(const Expansion *expansion, const Steps *fallbacks, Se
     for (uint32_t lane = 0; lane < budgets.count; lane++)
         is_broken |= !budget_holds(budgets, lane, block.choice, needed);
     if (is_broken) {
+        block_index(&block, &arena);
         repair(expansion, &block, budgets, fallbacks, clock, &arena);
-        improve_with_glpk(&block, budgets, options.gap, clock, &selection, &arena);
+        selection.cost = block_evaluate(&block, block.choice, needed);
+        Block rival = block;
+        options.time_limit_seconds = work_seconds_allowed(&clock);
+        if (!is_proven(&selection, options.gap) && !work_is_late(&clock) &&
+            (rival.choice = solve_unfolded(&block, budgets, options, &selection, &arena))) {
+            repair(expansion, &rival, budgets, fallbacks, clock, &arena);
+            double cost = block_evaluate(&rival, rival.choice, needed);
+            if (cost < selection.cost) block.choice = rival.choice, selection.cost = cost;
+        }
+        if (!is_proven(&selection, options.gap))
+            improve_with_glpk(&block, budgets, options.gap, clock, &selection, &arena);
         selection.cost = block_evaluate(&block, block.choice, needed);
         for (uint32_t result = 0; result < block.result_count; result++)
             selection.way_of_result[result] = needed[result] ? block.choice[result] : NO_INDEX;

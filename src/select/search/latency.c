@@ -166,9 +166,7 @@ static double solve_again(Enforcer *enforcer, Part *part) {
         found = expansion_solve(&expansion, part->routes.items, enforcer->options, enforcer->clock);
         merge_lanes(enforcer, part, &expansion, found.way_of_result);
     }
-    enforcer->selection->milp_count += found.milp_count;
-    enforcer->selection->milp_variables += found.milp_variables;
-    enforcer->selection->milp_rows += found.milp_rows;
+    selection_count_milps(enforcer->selection, &found);
     free(found.way_of_result);
     expansion_free(&expansion);
     return found.lower_bound;

@@ -26,6 +26,12 @@ typedef struct {
     uint64_t milp_count, milp_variables, milp_rows;
 } Selection;
 
+static inline void selection_count_milps(Selection *total, const Selection *part) {
+    total->milp_count += part->milp_count;
+    total->milp_variables += part->milp_variables;
+    total->milp_rows += part->milp_rows;
+}
+
 /* Whether the bound is within the gap of the cost. One that only rounding parts from it becomes
  * the cost. */
 bool bound_proves(double *lower_bound, double cost, double gap);
