@@ -78,8 +78,10 @@ void json_put_number(JsonWriter writer, const char *key, double value) {
         json_put_null(writer, key);
         return;
     }
-    char digits[32];
-    int length = snprintf(digits, sizeof digits, "%.12g", value);
+    /* A plan of exact queries is full of zeros, and printf is slow even at those. */
+    char digits[32] = "0";
+    int length =
+        value == 0 && !signbit(value) ? 1 : snprintf(digits, sizeof digits, "%.12g", value);
     require(yajl_gen_number(after_key(writer, key), digits, (size_t)length));
 }
 
