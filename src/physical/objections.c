@@ -63,6 +63,16 @@ static bool is_excluded(const Memo *memo, const Operation *operation, const Fami
     return false;
 }
 
+/* What rules out either of the two aggregates rules out running them as one. */
+static PruneReason objection_to_parts(const Memo *memo, GroupId fused, Alternative alternative) {
+    const CandidateId *written = memo->groups.first_candidate;
+    PruneReason reason = physical_objection(memo, written[fused.index], alternative);
+    GroupId per_series = group_input(memo, fused, 0);
+    return reason ? reason
+                  : physical_objection(memo, written[per_series.index],
+                                       alternative == AT_QUERY_KEPT ? AT_QUERY : alternative);
+}
+
 PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternative alternative) {
     const Deployment *deployment = &memo->workload->deployment;
     const Operation *operation = candidate_operation(memo, candidate);
@@ -88,8 +98,10 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
     if (family && group_family(memo, group) && (chain || alternative_is_kept(alternative)) &&
         lacks_windows(deployment, family))
         return PRUNED_NOT_MERGEABLE;
-    return is_excluded(memo, operation, family, readout, alternative) ? PRUNED_EXCLUDED
-                                                                      : NOT_PRUNED;
+    if (is_excluded(memo, operation, family, readout, alternative)) return PRUNED_EXCLUDED;
+    return operation->kind == OPERATOR_FUSED_AGGREGATE
+               ? objection_to_parts(memo, group, alternative)
+               : NOT_PRUNED;
 }
 
 const char *prune_reason_name(PruneReason reason) {

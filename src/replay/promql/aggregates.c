@@ -97,6 +97,8 @@ static uint32_t series_of(Store *store, const Step *step, uint32_t key) {
 static bool add_groups(Machine *machine, const Step *step, Function function, bool per_series,
                        const Rows *all, Reduced input, Rows *out) {
     Store *store = store_of(machine);
+    /* A series that goes straight into its group needs no labels of its own. */
+    bool labels_series = per_series && step->operation.kind != OPERATOR_FUSED_AGGREGATE;
     Groups groups = groups_of(store, step, all, per_series ? series_of : group_of);
     for (uint32_t i = 0; i < groups.count; i++) {
         Row *rows = groups.rows + groups.starts[i], result = {.key = groups.keys[i]};
@@ -107,12 +109,12 @@ static bool add_groups(Machine *machine, const Step *step, Function function, bo
             for (uint32_t j = 0; j < input.count && j + 1 <= input.parameter; j++)
                 VECTOR_PUSH(out, rows[j]);
         } else if (reduce_rows(machine, function, input, &result.value)) {
-            if (per_series) result.key = key_after_series_function(store, function, result.key);
+            if (labels_series) result.key = key_after_series_function(store, function, result.key);
             VECTOR_PUSH(out, result);
         }
     }
     groups_free(&groups);
-    return !per_series || require_distinct_labels(machine, out);
+    return !labels_series || require_distinct_labels(machine, out);
 }
 
 bool run_aggregate(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
