@@ -17,8 +17,8 @@ static Verdict check_readout(const Memo *memo, uint32_t edge, CandidateId readou
     if (!memo->enforces_targets) return VERDICT_ADMISSIBLE;
 
     const Answer *answer = candidate_answer(memo, readout);
-    if (!summary_has_bound(memo, memo->offers.summary[offer.index], answer) ||
-        (answer->lost_in_merge && memo->offers.merged[offer.index]) ||
+    if (!summary_has_bound(memo, memo->offers.summary[offer.index], answer,
+                           memo->offers.merged[offer.index]) ||
         (answer->needs_one_sign && memo->groups.sign[state.index] == SIGN_UNKNOWN))
         return VERDICT_NO_GUARANTEE;
 

@@ -9,8 +9,8 @@ void kernel_guarantees(Memo *memo, uint32_t first) {
     for (uint32_t row = first; row < table->count; row++) {
         const Summary *summary = &memo->summaries.items[table->summary[row].index];
         const Answer *answer = family_answer(family_of(summary->family), table->function[row]);
-        Guarantee guarantee =
-            summary_guarantee(memo, table->summary[row], answer, table->allowed_failure[row]);
+        Guarantee guarantee = summary_guarantee(memo, table->summary[row], answer,
+                                                table->merged[row], table->allowed_failure[row]);
         table->error[row] = guarantee.error;
         table->failure[row] = guarantee.failure_probability;
     }

@@ -61,3 +61,5 @@ void map_free(Map *map) {
     free(map->entries);
     *map = (Map){0};
 }
+
+size_t map_bytes(const Map *map) { return map->capacity * sizeof(MapEntry); }

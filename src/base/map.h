@@ -25,3 +25,5 @@ uint32_t map_intern(Map *map, Hash key, uint32_t value);
 /* Takes time in proportion to the entries held, not to the most ever held. */
 void map_clear(Map *map);
 void map_free(Map *map);
+
+size_t map_bytes(const Map *map);

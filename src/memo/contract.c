@@ -17,11 +17,29 @@ Contract carrying(bool holds, double factor, Metric metric) {
     return contract;
 }
 
+static Contract both_inputs(double left, double right, double largest_right, bool takes_largest) {
+    Contract contract = {.takes_largest = takes_largest};
+    carry_up_to(&contract, 0, left, INFINITY);
+    carry_up_to(&contract, 1, right, largest_right);
+    return contract;
+}
+
+/* Relative errors a and b make a + b + ab of a product, and (a + b) / (1 - b) of a quotient. */
+static Contract ratio_contract(Function function, double right_error) {
+    const double small = 0.1, largest_divisor_error = 0.9;
+    bool is_known = right_error >= 0;
+    if (!is_known) right_error = small;
+    if (function == FUNCTION_MULTIPLY)
+        return both_inputs(1 + right_error, 1, is_known ? 1 : small, false);
+    double factor = 1 / (1 - fmin(right_error, largest_divisor_error));
+    return both_inputs(factor, factor, is_known ? largest_divisor_error : small, false);
+}
+
 static Sign sign_of(const Memo *memo, GroupId group) { return memo->groups.sign[group.index]; }
 
 /* Stream errors count as absolute here, since the stream stays the same. */
 Contract literal_contract(Function function, double literal, bool value_first, Sign sign,
-                          Metric metric) {
+                          Metric metric, double error) {
     if (!isfinite(literal)) return (Contract){0};
     bool relative = metric == METRIC_RELATIVE, rank = metric == METRIC_RANK;
 
@@ -33,8 +51,8 @@ Contract literal_contract(Function function, double literal, bool value_first, S
     }
     if (literal == 0) return (Contract){0};
     if (function == FUNCTION_DIVIDE && !value_first) {
-        Contract contract = {0};
-        if (relative) carry_up_to(&contract, 0, 1 / (1 - OPERAND_VALIDITY), OPERAND_VALIDITY);
+        Contract contract = {0}, quotient = ratio_contract(function, error);
+        if (relative) carry_up_to(&contract, 0, quotient.factor[1], quotient.largest_error[1]);
         return contract;
     }
     double scale = fabs(function == FUNCTION_MULTIPLY ? literal : 1 / literal);
@@ -43,7 +61,7 @@ Contract literal_contract(Function function, double literal, bool value_first, S
 }
 
 static Contract project_contract(const Memo *memo, const Operation *operation,
-                                 Expression expression, Metric metric) {
+                                 Expression expression, Metric metric, double error) {
     if (expression.input_count != 1) return (Contract){0};
     GroupId input = expression.inputs[0];
     switch (operation->function) {
@@ -61,7 +79,7 @@ static Contract project_contract(const Memo *memo, const Operation *operation,
         if (!value_first && !operation_literal(&memo->ir, operation, 0, &literal))
             return (Contract){0};
         return literal_contract(operation->function, literal, value_first, sign_of(memo, input),
-                                metric);
+                                metric, error);
     }
     /* A rank survives any strictly increasing function. */
     case FUNCTION_EXP:
@@ -143,22 +161,13 @@ static Contract reduction_contract(const Memo *memo, const Operation *operation,
     return contract;
 }
 
-static Contract both_inputs(double left, double right, double largest_right, bool takes_largest) {
-    Contract contract = {.takes_largest = takes_largest};
-    carry_up_to(&contract, 0, left, INFINITY);
-    carry_up_to(&contract, 1, right, largest_right);
-    return contract;
-}
-
-Contract binary_contract(Function function, Sign left, Sign right, Metric metric) {
+Contract binary_contract(Function function, Sign left, Sign right, Metric metric,
+                         double right_error) {
     bool relative = metric == METRIC_RELATIVE;
-    const double quotient = 1 / (1 - OPERAND_VALIDITY);
     if (function == FUNCTION_OR) return both_inputs(1, 1, INFINITY, true);
     if (function_is_set_operator(function)) return both_inputs(1, 0, INFINITY, false);
-    if (function == FUNCTION_MULTIPLY && relative)
-        return both_inputs(1 + OPERAND_VALIDITY, 1, OPERAND_VALIDITY, false);
-    if (function == FUNCTION_DIVIDE && relative)
-        return both_inputs(quotient, quotient, OPERAND_VALIDITY, false);
+    if ((function == FUNCTION_MULTIPLY || function == FUNCTION_DIVIDE) && relative)
+        return ratio_contract(function, right_error);
     if (function != FUNCTION_ADD && function != FUNCTION_SUBTRACT) return (Contract){0};
     if (metric == METRIC_ABSOLUTE) return both_inputs(1, 1, INFINITY, false);
     bool one_sign =
@@ -206,7 +215,8 @@ static Contract carrying_all(uint32_t input_count, bool takes_largest) {
     return contract;
 }
 
-Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric) {
+Contract contract_at(const Memo *memo, CandidateId candidate, Metric metric,
+                     const double errors[MAX_INPUTS]) {
     Expression expression = candidate_expression(memo, candidate);
     const Operation *operation = operation_of(&memo->ir, expression.operation);
     GroupId input = expression.inputs[0];
@@ -214,12 +224,16 @@ Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric) {
     if (!expression.input_count || (is_stream_metric(metric) && widens_stream(memo, candidate)))
         return contract;
     if (keeps_values(memo, operation, input)) return carrying_all(expression.input_count, false);
+    double last_error =
+        memo->has_tight_bounds ? errors[expression.input_count - 1] : ANY_SMALL_ERROR;
     switch (operation->kind) {
-    case OPERATOR_PROJECT: return project_contract(memo, operation, expression, metric);
-    case OPERATOR_SELECT: return select_contract(memo, operation, input, metric);
+    case OPERATOR_PROJECT: return project_contract(memo, operation, expression, metric, last_error);
+    case OPERATOR_SELECT:
+        return select_contract(memo, operation, input, metric,
+                               memo->has_tight_bounds ? errors[0] : ANY_SMALL_ERROR);
     case OPERATOR_JOIN:
         contract = binary_contract(operation->function, sign_of(memo, input),
-                                   sign_of(memo, expression.inputs[1]), metric);
+                                   sign_of(memo, expression.inputs[1]), metric, last_error);
         break;
     case OPERATOR_SET:
         if (operation->function == FUNCTION_UNION_ALL) contract = carrying_all(2, true);
@@ -278,7 +292,9 @@ bool accuracy_through(const Memo *memo, CandidateId candidate, const Accuracy *i
     for (uint32_t i = 0; i < count && !output->metric; i++) output->metric = inputs[i].metric;
     if (!output->metric) return true;
 
-    Contract contract = contract_of(memo, candidate, output->metric);
+    double errors[MAX_INPUTS] = {0};
+    for (uint32_t i = 0; i < count; i++) errors[i] = inputs[i].error;
+    Contract contract = contract_at(memo, candidate, output->metric, errors);
     for (uint32_t i = 0; i < count; i++) {
         const Accuracy *input = &inputs[i];
         if (!input->metric) continue;

@@ -12,7 +12,14 @@ typedef struct {
     bool reduces; /* one output value depends on many of the input's */
 } Contract;
 
-Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric);
+/* For inputs with these errors, on which the factors of products and quotients may depend. */
+Contract contract_at(const Memo *memo, CandidateId candidate, Metric metric,
+                     const double errors[MAX_INPUTS]);
+
+/* With the least factors that any errors give. */
+static inline Contract contract_of(const Memo *memo, CandidateId candidate, Metric metric) {
+    return contract_at(memo, candidate, metric, (const double[MAX_INPUTS]){0});
+}
 
 /* The accuracy that an execution achieves. Zeroed, it is exact and rests on no sketch. */
 typedef struct {

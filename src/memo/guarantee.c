@@ -18,8 +18,9 @@ bool next_measured_size(const Deployment *deployment, const Family *family, uint
 }
 
 /* The least measured error that fails rarely enough. False if nothing was measured at all. */
-static bool find_measured(const Memo *memo, SummaryId id, const Answer *answer,
+static bool find_measured(const Memo *memo, SummaryId id, const Answer *answer, bool merged,
                           double failure_probability, Guarantee *best) {
+    if (merged && answer->lost_in_merge) return false;
     const Deployment *deployment = &memo->workload->deployment;
     const Summary *summary = &memo->summaries.items[id.index];
     bool found = false;
@@ -28,9 +29,8 @@ static bool find_measured(const Memo *memo, SummaryId id, const Answer *answer,
     for (uint32_t position = 0;
          next_measured_size(deployment, family_of(summary->family), &position, &size);) {
         const MeasuredGuarantee *measured = &deployment->measured_guarantees[position - 1];
-        bool same = strcmp(measured->readout, answer->readout) == 0;
-        for (size_t i = 0; i < MAX_PARAMETERS; i++)
-            same = same && size.value[i] == summary->parameters.value[i];
+        bool same = strcmp(measured->readout, answer->readout) == 0 &&
+                    parameters_equal(&size, &summary->parameters);
         found |= same;
         if (same && within_limit(measured->failure_probability, failure_probability) &&
             measured->error < best->error)
@@ -39,14 +39,17 @@ static bool find_measured(const Memo *memo, SummaryId id, const Answer *answer,
     return found;
 }
 
-bool summary_has_bound(const Memo *memo, SummaryId summary, const Answer *answer) {
+bool summary_has_bound(const Memo *memo, SummaryId summary, const Answer *answer, bool merged) {
     Guarantee measured;
-    return answer->bound || find_measured(memo, summary, answer, 1, &measured);
+    return answer_bound(answer, (BoundTerms){memo->has_tight_bounds, merged}) ||
+           find_measured(memo, summary, answer, merged, 1, &measured);
 }
 
-Guarantee summary_guarantee(const Memo *memo, SummaryId summary, const Answer *answer,
+Guarantee summary_guarantee(const Memo *memo, SummaryId summary, const Answer *answer, bool merged,
                             double failure_probability) {
     Guarantee measured;
-    if (find_measured(memo, summary, answer, failure_probability, &measured)) return measured;
-    return answer_guarantee(answer, summary_parameters(memo, summary), failure_probability);
+    if (find_measured(memo, summary, answer, merged, failure_probability, &measured))
+        return measured;
+    return answer_guarantee(answer, (BoundTerms){memo->has_tight_bounds, merged},
+                            summary_parameters(memo, summary), failure_probability);
 }

@@ -7,8 +7,9 @@
 bool next_measured_size(const Deployment *deployment, const Family *family, uint32_t *position,
                         Parameters *size);
 
-bool summary_has_bound(const Memo *memo, SummaryId summary, const Answer *answer);
+/* What was measured of one state says nothing of a merge that can lose keys. */
+bool summary_has_bound(const Memo *memo, SummaryId summary, const Answer *answer, bool merged);
 
 /* As answer_guarantee. */
-Guarantee summary_guarantee(const Memo *memo, SummaryId summary, const Answer *answer,
+Guarantee summary_guarantee(const Memo *memo, SummaryId summary, const Answer *answer, bool merged,
                             double failure_probability);

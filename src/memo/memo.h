@@ -93,6 +93,7 @@ typedef enum {
 #define GUARANTEE_COLUMNS(COLUMN)                                                                  \
     COLUMN(SummaryId, summary, U32)                                                                \
     COLUMN(uint8_t, function, U8)                                                                  \
+    COLUMN(uint8_t, merged, U8)                                                                    \
     COLUMN(double, allowed_failure, F64)                                                           \
     COLUMN(double, error, F64)                                                                     \
     COLUMN(double, failure, F64)
@@ -150,6 +151,7 @@ typedef VECTOR(GroupId) GroupList;
 typedef struct {
     const Workload *workload;
     bool enforces_targets;
+    bool has_tight_bounds; /* set by the rule of that name */
     Ir ir;
     VECTOR(Source) sources;
     VECTOR(Summary) summaries;

@@ -12,6 +12,7 @@ typedef struct {
     GroupId input;
     Properties properties;
     Metric metric;
+    double error; /* of the input, or ANY_SMALL_ERROR */
 } Columns;
 
 static bool is_float_cast(const Ir *ir, TermId id) {
@@ -66,14 +67,15 @@ static bool may_truncate(const Columns *columns, TermId division) {
     return !is_fractional(columns, division) && !is_clickhouse(columns->memo, columns->input);
 }
 
-static Contract term_contract(const Columns *columns, TermId id);
+static double error_of(const Columns *columns, Contract term) {
+    return columns->error < 0 ? ANY_SMALL_ERROR : term.factor[0] * columns->error;
+}
 
 /* `outer` is in terms of the operands' errors, and the result in terms of the input's. */
-static Contract compose(const Columns *columns, Contract outer, const TermId *operands,
-                        uint32_t count) {
+static Contract compose(Contract outer, const Contract *operands, uint32_t count) {
     Contract result = {.carries = {true}, .largest_error = {INFINITY}};
     for (uint32_t i = 0; i < count; i++) {
-        Contract inner = term_contract(columns, operands[i]);
+        Contract inner = operands[i];
         if (!inner.carries[0] || (inner.factor[0] > 0 && !outer.carries[i])) return (Contract){0};
         if (inner.factor[0] == 0) continue;
         double factor = outer.factor[i] * inner.factor[0];
@@ -95,28 +97,30 @@ static Contract term_contract(const Columns *columns, TermId id) {
         return (Contract){.carries = {true}, .factor = {1}, .largest_error = {INFINITY}};
 
     Function function = term->function;
-    TermId operands[2] = {term_child(ir, id, 0), term_child(ir, id, term->child_count - 1)};
-    if (is_float_cast(ir, id)) return term_contract(columns, operands[0]);
+    TermId left = term_child(ir, id, 0), right = term_child(ir, id, term->child_count - 1);
+    if (is_float_cast(ir, id)) return term_contract(columns, left);
     if (function == FUNCTION_NEGATE || function == FUNCTION_ABS)
-        return compose(columns, carrying(columns->metric != METRIC_RANK, 1, columns->metric),
-                       operands, 1);
+        return compose(carrying(columns->metric != METRIC_RANK, 1, columns->metric),
+                       (Contract[]){term_contract(columns, left)}, 1);
     if (function < FUNCTION_ADD || function > FUNCTION_DIVIDE ||
         (function == FUNCTION_DIVIDE && may_truncate(columns, id)))
         return (Contract){0};
+    Contract operands[2] = {term_contract(columns, left), term_contract(columns, right)};
     for (uint32_t i = 0; i < 2; i++) {
-        const Term *other = term_of(ir, operands[1 - i]);
+        const Term *other = term_of(ir, i ? left : right);
         if (other->kind == TERM_NUMBER)
-            return compose(
-                columns,
-                literal_contract(function, other->number, i == 0, SIGN_UNKNOWN, columns->metric),
-                &operands[i], 1);
+            return compose(literal_contract(function, other->number, i == 0, SIGN_UNKNOWN,
+                                            columns->metric, error_of(columns, operands[i])),
+                           &operands[i], 1);
     }
-    return compose(columns, binary_contract(function, SIGN_UNKNOWN, SIGN_UNKNOWN, columns->metric),
+    return compose(binary_contract(function, SIGN_UNKNOWN, SIGN_UNKNOWN, columns->metric,
+                                   error_of(columns, operands[1])),
                    operands, 2);
 }
 
-Contract select_contract(const Memo *memo, const Operation *select, GroupId input, Metric metric) {
-    Columns columns = {memo, input, group_properties(memo, input), metric};
+Contract select_contract(const Memo *memo, const Operation *select, GroupId input, Metric metric,
+                         double error) {
+    Columns columns = {memo, input, group_properties(memo, input), metric, error};
     Contract all = {.carries = {true}, .largest_error = {INFINITY}};
     for (uint32_t i = 0; i < term_count(&memo->ir, select->arguments); i++) {
         Contract item = term_contract(&columns, term_child(&memo->ir, select->arguments, i));

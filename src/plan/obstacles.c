@@ -40,9 +40,10 @@ MetricSet metrics_carried(const Memo *memo, CandidateId candidate, uint32_t inpu
     return carried;
 }
 
-static bool some_size_has_bound(const Memo *memo, GroupId state, const Answer *answer) {
+static bool some_size_has_bound(const Memo *memo, GroupId state, const Answer *answer,
+                                bool merged) {
     FOR_EACH_OFFER (offer, memo, state)
-        if (summary_has_bound(memo, memo->offers.summary[offer.index], answer)) return true;
+        if (summary_has_bound(memo, memo->offers.summary[offer.index], answer, merged)) return true;
     return false;
 }
 
@@ -51,8 +52,8 @@ Shortfall shortfall_of(const Memo *memo, const Query *query, CandidateId readout
     const Answer *answer = candidate_answer(memo, readout);
     const Level *level = candidate_level(memo, readout);
     GroupId state = candidate_input(memo, readout, 0);
-    if (!some_size_has_bound(memo, state, answer)) return SHORT_OF_BOUND;
-    if (merged && answer->lost_in_merge) return SHORT_AFTER_MERGE;
+    if (!some_size_has_bound(memo, state, answer, false)) return SHORT_OF_BOUND;
+    if (!some_size_has_bound(memo, state, answer, merged)) return SHORT_AFTER_MERGE;
     if (answer->needs_one_sign && memo->groups.sign[state.index] == SIGN_UNKNOWN)
         return SHORT_OF_SIGN;
     if (!(target_metrics(&query->target) & METRIC_BIT(level->metric)))

@@ -86,11 +86,12 @@ static const char *check_readout(Validator *validator, uint32_t index) {
         floor(k) > family->heap_size(size))
         return "reads more keys than the heap holds";
     if (!memo->enforces_targets) return NULL;
-    Guarantee guarantee = summary_guarantee(memo, node->summary, answer, node->claimed_failure);
+    Guarantee guarantee = summary_guarantee(
+        memo, node->summary, answer, validator->merged[node->inputs[0]], node->claimed_failure);
     bool mixed_signs =
         memo->groups.sign[candidate_input(memo, node->candidate, 0).index] == SIGN_UNKNOWN;
-    if (isinf(guarantee.error) || (answer->lost_in_merge && validator->merged[node->inputs[0]]) ||
-        (answer->needs_one_sign && mixed_signs) || validator->accuracy[node->inputs[0]].metric)
+    if (isinf(guarantee.error) || (answer->needs_one_sign && mixed_signs) ||
+        validator->accuracy[node->inputs[0]].metric)
         return "reads a sketch that guarantees nothing";
     validator->accuracy[index] = accuracy_of_readout(memo, node->candidate, guarantee);
     return NULL;

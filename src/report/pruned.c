@@ -160,7 +160,11 @@ static void explain_shortfall(Inquiry *inquiry, GroupId group, CandidateId reado
         return;
     }
     if (shortfall == SHORT_OF_BOUND) {
-        words = "has no sound error bound, unless the deployment gives measured_guarantees";
+        const char *cause = candidate_answer(memo, readout)->unbounded_because;
+        words = arena_format(
+            inquiry->arena,
+            "has no sound error bound, unless the deployment gives measured_guarantees: %s",
+            cause ? cause : "the rule tight-bounds, which gives it one, is off");
     } else if (!(path->carried & METRIC_BIT(metric))) {
         /* No other target and no stated fact gets past an operator. */
         words = barrier_words(inquiry, path, metric);
@@ -213,7 +217,7 @@ static void explain_chains_of(Inquiry *inquiry, GroupId group, CandidateId reado
     if (objection && objection != PRUNED_NO_INGESTION_PIPELINE)
         rule_out(inquiry, subject, objection_words(objection), group);
     else if (memo->enforces_targets && candidate_reads_sketch(memo, readout) &&
-             candidate_answer(memo, readout)->lost_in_merge)
+             candidate_answer(memo, readout)->lost_in_merge && !memo->has_tight_bounds)
         rule_out(inquiry, subject, shortfall_words(SHORT_AFTER_MERGE), group);
 }
 

@@ -35,8 +35,7 @@ static uint32_t *count_readouts(const Memo *memo) {
     return readouts;
 }
 
-static MetricSet metrics_reaching(const Memo *memo, const MetricSet *estimated,
-                                  CandidateId candidate) {
+MetricSet metrics_reaching(const Memo *memo, const MetricSet *estimated, CandidateId candidate) {
     if (candidate_reads_sketch(memo, candidate))
         return METRIC_BIT(candidate_level(memo, candidate)->metric);
     MetricSet metrics = 0;
@@ -48,7 +47,7 @@ static MetricSet metrics_reaching(const Memo *memo, const MetricSet *estimated,
     return metrics;
 }
 
-static MetricSet *find_estimated_metrics(const Memo *memo) {
+MetricSet *find_estimated_metrics(const Memo *memo) {
     MetricSet *estimated = ALLOCATE(MetricSet, memo->groups.count);
     for (uint32_t i = 0; i < memo->order.count; i++) {
         GroupId group = memo->order.items[i];
@@ -193,13 +192,30 @@ static void add_levels(Walk *walk, CandidateId readout, uint32_t demand, double 
         add_failure_levels(walk, readout, cap, failure, sharers);
 }
 
-static void set_levels(Walk *walk) {
+/* A readout that has each target to itself has been offered all of it. */
+static void add_share_levels(Walk *walk, const Shares *shares, uint32_t readout_limit) {
+    const ArrivalTable *arrivals = &walk->arrivals;
+    bool *has_sharers = ALLOCATE(bool, readout_limit);
+    for (uint32_t row = 0; row < arrivals->count; row++)
+        has_sharers[arrivals->readout[row].index] |=
+            walk->memo->demands.readouts[arrivals->demand[row]] > 1;
+    for (uint32_t i = 0; i < shares->count; i++) {
+        Share share = shares->items[i];
+        if (has_sharers[share.readout.index])
+            add_level(walk, share.readout, share.error, share.failure);
+    }
+    free(has_sharers);
+}
+
+static void set_levels(Walk *walk, const Shares *shares) {
     Memo *memo = walk->memo;
     const ArrivalTable *arrivals = &walk->arrivals;
+    uint32_t readout_limit = memo->candidates.count;
     map_clear(&walk->known);
     for (uint32_t row = 0; row < arrivals->count; row++)
         if (!isnan(arrivals->failure[row]))
             add_levels(walk, arrivals->readout[row], arrivals->demand[row], arrivals->failure[row]);
+    add_share_levels(walk, shares, readout_limit);
     /* A missing count prunes only the readouts that no other demand gives a level. */
     for (uint32_t row = arrivals->count; row-- > 0;) {
         CandidateId readout = arrivals->readout[row];
@@ -210,7 +226,7 @@ static void set_levels(Walk *walk) {
     }
 }
 
-void set_readout_levels(Memo *memo, bool with_exact_targets) {
+void set_readout_levels(Memo *memo, const Shares *shares, bool with_exact_targets) {
     Walk walk = {
         .memo = memo, .readouts = count_readouts(memo), .estimated = find_estimated_metrics(memo)};
     for (uint32_t query = 0; query < memo->roots.count; query++)
@@ -219,7 +235,7 @@ void set_readout_levels(Memo *memo, bool with_exact_targets) {
             add_target(&walk, query);
     walk_down(&walk);
     kernel_readout_caps(memo, &walk.arrivals);
-    set_levels(&walk);
+    set_levels(&walk, shares);
     free(walk.readouts);
     free(walk.estimated);
     map_free(&walk.known);

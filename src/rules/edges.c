@@ -58,19 +58,23 @@ static void add_edge(Memo *memo, InputId input, uint32_t offer, uint32_t guarant
     memo->edges.guarantee[row] = guarantee;
 }
 
-static Hash guarantee_key(SummaryId summary, Function function, double failure) {
-    return (Hash){(uint64_t)summary.index << 8 | function, number_bits(failure)};
+static Hash guarantee_key(SummaryId summary, Function function, bool merged, double failure) {
+    return (Hash){(uint64_t)summary.index << 32 | function << 1 | merged, number_bits(failure)};
 }
 
-static uint32_t find_guarantee(Memo *memo, Map *known, CandidateId readout, SummaryId summary) {
+static uint32_t find_guarantee(Memo *memo, Map *known, CandidateId readout, OfferId offer) {
+    SummaryId summary = memo->offers.summary[offer.index];
+    bool merged = memo->offers.merged[offer.index];
     GuaranteeTable *table = &memo->guarantees;
     Function function = candidate_operation(memo, readout)->function;
     double failure = candidate_level(memo, readout)->failure;
-    uint32_t row = map_intern(known, guarantee_key(summary, function, failure), table->count);
+    uint32_t row =
+        map_intern(known, guarantee_key(summary, function, merged, failure), table->count);
     if (row == table->count) {
         guarantee_table_append(table);
         table->summary[row] = summary;
         table->function[row] = function;
+        table->merged[row] = merged;
         table->allowed_failure[row] = failure;
     }
     return row;
@@ -93,9 +97,7 @@ static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees,
     bool needs_guarantee = memo->enforces_targets && candidate_reads_sketch(memo, consumer);
     FOR_EACH_OFFER (offer, memo, group)
         add_edge(memo, input, offer.index,
-                 needs_guarantee
-                     ? find_guarantee(memo, guarantees, consumer, memo->offers.summary[offer.index])
-                     : NO_INDEX);
+                 needs_guarantee ? find_guarantee(memo, guarantees, consumer, offer) : NO_INDEX);
 }
 
 void build_edges(Memo *memo) {
@@ -105,10 +107,10 @@ void build_edges(Memo *memo) {
     const GuaranteeTable *table = &memo->guarantees;
     uint32_t evaluated = table->count;
     for (uint32_t row = 0; row < evaluated; row++)
-        map_intern(
-            &guarantees,
-            guarantee_key(table->summary[row], table->function[row], table->allowed_failure[row]),
-            row);
+        map_intern(&guarantees,
+                   guarantee_key(table->summary[row], table->function[row], table->merged[row],
+                                 table->allowed_failure[row]),
+                   row);
     memo->edges.count = 0;
     FOR_EACH_ID (InputId, input, memo->inputs.count) {
         uint32_t first = memo->edges.count;

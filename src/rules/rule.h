@@ -1,13 +1,14 @@
 /* What a rule is given, and the rules themselves. A new rule is a file and a row in rules.c. */
 #pragma once
 
-#include "memo/memo.h"
+#include "rules/demands.h"
 
 typedef struct {
     Memo *memo;
     uint8_t rule;            /* the running rule's number, to mark what it adds */
     uint32_t group_count;    /* when the step began: later groups are the rules' own */
     const bool *approximate; /* Pass 1, per group: some query above it accepts an error */
+    Shares *shares;          /* while sketches are sized: where to ask for further levels */
 } RuleRun;
 
 void add_split_measures(const RuleRun *run);
@@ -16,6 +17,8 @@ void add_sketches(const RuleRun *run);
 void add_shared_sketches(const RuleRun *run);
 void add_fused_top_k(const RuleRun *run);
 void add_fused_totals(const RuleRun *run);
+void add_tight_bounds(const RuleRun *run);
+void add_sized_sketches(const RuleRun *run);
 void add_rollups(const RuleRun *run);
 void add_top_k_reuse(const RuleRun *run);
 void add_chains(const RuleRun *run);

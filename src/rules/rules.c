@@ -6,7 +6,7 @@
 #include "rules/grids.h"
 #include "rules/rule.h"
 
-typedef enum { STEP_WRITTEN, STEP_SPLIT, STEP_ALONE, STEP_REUSE, STEP_WINDOWS } Step;
+typedef enum { STEP_WRITTEN, STEP_SPLIT, STEP_ALONE, STEP_REUSE, STEP_SIZES, STEP_WINDOWS } Step;
 
 /* Stored tables hold these positions, so a new rule goes at the end. */
 static const struct {
@@ -29,12 +29,15 @@ static const struct {
     {"nested-windows", STEP_WINDOWS, add_nested_windows, false},
     {"range-states", STEP_SPLIT, add_range_states, false},
     {"fused-aggregates", STEP_ALONE, add_fused_aggregates, false},
+    {"tight-bounds", STEP_ALONE, add_tight_bounds, false},
+    {"sized-sketches", STEP_SIZES, add_sized_sketches, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }
 
-static void run_step(Memo *memo, RuleOptions options, Step step, const bool *approximate) {
-    RuleRun run = {memo, 0, memo->groups.count, approximate};
+static void run_step(Memo *memo, RuleOptions options, Step step, RuleRun run) {
+    run.memo = memo;
+    run.group_count = memo->groups.count;
     for (; run.rule < COUNT_OF(rules); run.rule++)
         if (rules[run.rule].step == step && !(options.disabled >> run.rule & 1) &&
             (rules[run.rule].original || !options.original_only))
@@ -63,9 +66,9 @@ static bool *find_approximate_groups(const Memo *memo, RuleOptions options) {
 }
 
 void rules_pass1(Memo *memo, RuleOptions options) {
-    run_step(memo, options, STEP_SPLIT, NULL);
+    run_step(memo, options, STEP_SPLIT, (RuleRun){0});
     bool *approximate = find_approximate_groups(memo, options);
-    run_step(memo, options, STEP_ALONE, approximate);
+    run_step(memo, options, STEP_ALONE, (RuleRun){.approximate = approximate});
     free(approximate);
 }
 
@@ -74,18 +77,25 @@ static void connect_and_prune(Memo *memo) {
     eliminate_dead_candidates(memo);
 }
 
+static void meet_targets(Memo *memo, RuleOptions options) {
+    Shares shares = {0};
+    run_step(memo, options, STEP_SIZES, (RuleRun){.shares = &shares});
+    set_readout_levels(memo, &shares, options.offers_everything);
+    VECTOR_FREE(&shares);
+}
+
 void rules_pass2(Memo *memo, RuleOptions options) {
-    run_step(memo, options, STEP_REUSE, NULL);
+    run_step(memo, options, STEP_REUSE, (RuleRun){0});
     memo_sort(memo);
     bool has_sketches = memo->summaries.count > 1;
     if (has_sketches) {
-        if (memo->enforces_targets) set_readout_levels(memo, options.offers_everything);
+        if (memo->enforces_targets) meet_targets(memo, options);
         /* Chains are built only for the sizes that some query can use. */
         connect_and_prune(memo);
     }
     find_grids(memo);
     uint32_t candidates = memo->candidates.count;
-    run_step(memo, options, STEP_WINDOWS, NULL);
+    run_step(memo, options, STEP_WINDOWS, (RuleRun){0});
     if (has_sketches && memo->candidates.count == candidates) return;
     if (memo->candidates.count > candidates) memo_sort(memo);
     connect_and_prune(memo);

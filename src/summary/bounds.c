@@ -39,6 +39,16 @@ Guarantee least_of_rows_bound(double rows, double columns, double failure_probab
     return (Guarantee){pow(failure_probability, -1 / rows) / columns, failure_probability};
 }
 
+Guarantee median_of_rows_bound(double rows, double columns, double failure_probability) {
+    double row_failure = affordable_row_failure(rows, failure_probability);
+    return (Guarantee){1 / sqrt(columns * row_failure), failure_probability};
+}
+
+Outline matrix_outline(Parameters parameters, int rows, int columns) {
+    const double most_cells = 0x1p29; /* as many as the largest listed size has */
+    return (Outline){parameters, columns, 2, floor(most_cells / parameters.value[rows])};
+}
+
 Guarantee no_error(const Parameters *parameters, double failure_probability) {
     (void)parameters, (void)failure_probability;
     return (Guarantee){0, 0};

@@ -19,5 +19,12 @@ double affordable_row_failure(double rows, double failure_probability);
  * counters, and the least of the rows. */
 Guarantee least_of_rows_bound(double rows, double columns, double failure_probability);
 
+/* Count-Sketch's, as a share of the stream's L2 norm: Chebyshev's inequality in each row, and the
+ * median of the rows. */
+Guarantee median_of_rows_bound(double rows, double columns, double failure_probability);
+
+/* A matrix whose parameter `columns` is open. */
+Outline matrix_outline(Parameters parameters, int rows, int columns);
+
 /* For a figure that a sketch keeps exactly, such as its total weight. */
 Guarantee no_error(const Parameters *parameters, double failure_probability);

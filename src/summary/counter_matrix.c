@@ -43,6 +43,38 @@ static Guarantee count_min_bound(const Parameters *parameters, double failure_pr
                                failure_probability);
 }
 
+/* A key that is in no window's heap weighs, in each window, at most 1 / heap of it plus the worst
+ * error there. Errors of one window exceed t / width with chance t^-depth, so their (depth - 1)-th
+ * moment is at most depth. By Minkowski's inequality so is that of their weighted mean over any
+ * number of windows. Markov's inequality bounds that mean, and one more share of the failure
+ * probability covers the merged matrix's own estimates. */
+static Guarantee merged_heap_bound(const Parameters *parameters, double failure_probability) {
+    const double *value = parameters->value;
+    double excess = value[DEPTH] < 2
+                        ? INFINITY
+                        : pow((value[DEPTH] + 1) / failure_probability, 1 / (value[DEPTH] - 1));
+    return (Guarantee){1 / value[HEAP] + excess / value[WIDTH], failure_probability};
+}
+
+/* A heap that will be merged takes half of the error. */
+static bool heap_outline(uint32_t position, Need need, Outline *outline) {
+    double heap = fmax(floor(need.ranked), need.terms.merged ? ceil(2 / need.error) : 1);
+    *outline = matrix_outline((Parameters){{0, position + 1, heap}}, DEPTH, WIDTH);
+    return heap <= 1e7;
+}
+
+static Guarantee tight_count_sketch_bound(const Parameters *parameters,
+                                          double failure_probability) {
+    return median_of_rows_bound(parameters->value[DEPTH], parameters->value[WIDTH],
+                                failure_probability);
+}
+
+static bool count_sketch_outline(uint32_t position, Need need, Outline *outline) {
+    (void)need;
+    *outline = matrix_outline((Parameters){{0, 2 * position + 1}}, DEPTH, WIDTH);
+    return true;
+}
+
 /* Chebyshev's inequality in each row, with the bias of a 32-bit hash, and the rows' median. */
 static Guarantee count_sketch_bound(const Parameters *parameters, double failure_probability) {
     (void)failure_probability;
@@ -87,24 +119,29 @@ const Family count_min_family = {
 };
 
 /* Estimates only rise, so each key returned weighs at least the true k-th weight less the error.
- * A merge can lose a key that is just below every heap and yet first overall. */
+ * A merge can lose a key that is just below every heap and yet first overall. It must keep
+ * the keys of all its heaps, and estimate them again. */
 const Family count_min_heap_family = {
     "CmsWithHeap",
-    ANSWERS(
-        {FUNCTION_TOPK, "TopK", METRIC_STREAM_L1, .bound = count_min_bound, .lost_in_merge = true}),
+    ANSWERS({FUNCTION_TOPK, "TopK", METRIC_STREAM_L1, .bound = count_min_bound,
+             .merged_bound = merged_heap_bound, .outline = heap_outline, .lost_in_merge = true}),
     .needs_non_negative_weights = true,
     WITH_HEAP(count_min_with_heap, 150, 33),
 };
 
 const Family count_sketch_family = {
     "CountSketch",
-    ANSWERS({FUNCTION_FREQUENCY, "ItemFrequency", METRIC_STREAM_L2, .bound = count_sketch_bound}),
+    ANSWERS({FUNCTION_FREQUENCY, "ItemFrequency", METRIC_STREAM_L2, .bound = count_sketch_bound,
+             .tight_bound = tight_count_sketch_bound, .outline = count_sketch_outline}),
     PLAIN(count_sketch_shape),
 };
 
-/* Estimates can fall, so a heavy key can leave the heap for good: which keys come back is open. */
+/* A bound would need every estimate on the way to be good, and no fact bounds how many there are.
+ */
 const Family count_sketch_heap_family = {
     "CountSketchWithHeap",
-    ANSWERS({FUNCTION_TOPK, "TopK", METRIC_STREAM_L2, .bound = NULL}),
+    ANSWERS({FUNCTION_TOPK, "TopK", METRIC_STREAM_L2,
+             .unbounded_because =
+                 "its estimates can fall, so a heavy key can leave the heap for good"}),
     WITH_HEAP(count_sketch_with_heap, 58, 36),
 };

@@ -13,6 +13,14 @@ static Guarantee relative_bound(const Parameters *parameters, double failure_pro
     return (Guarantee){parameters->value[0], 0};
 }
 
+/* Three digits, rounded down. */
+static bool outline_for(uint32_t position, Need need, Outline *outline) {
+    double scale = pow(10, 2 - floor(log10(need.error)));
+    double alpha = fmin(floor(need.error * (1 + 1e-10) * scale) / scale, 0.5);
+    *outline = (Outline){.least = alpha, .most = alpha};
+    return position == 0 && alpha >= 1e-5;
+}
+
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
     /* The unit model's store keeps twice its span and some spare; the measured one is trimmed. */
     static const struct {
@@ -32,7 +40,7 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
 const Family ddsketch_family = {
     "DDSketch",
     ANSWERS({FUNCTION_QUANTILE, "Quantile", METRIC_RELATIVE, .bound = relative_bound,
-             .certain = true, .needs_one_sign = true}),
+             .outline = outline_for, .certain = true, .needs_one_sign = true}),
     .parameter_names = {"alpha"},
     .listed_count = COUNT_OF(alphas),
     .listed = listed,

@@ -34,11 +34,17 @@ const Answer *family_answer(const Family *family, Function function) {
     return NULL;
 }
 
-Guarantee answer_guarantee(const Answer *answer, const Parameters *parameters,
+Bound answer_bound(const Answer *answer, BoundTerms terms) {
+    if (terms.merged && answer->lost_in_merge) return terms.tight ? answer->merged_bound : NULL;
+    return terms.tight && answer->tight_bound ? answer->tight_bound : answer->bound;
+}
+
+Guarantee answer_guarantee(const Answer *answer, BoundTerms terms, const Parameters *parameters,
                            double failure_probability) {
     if (failure_probability >= 1) failure_probability = USUAL_FAILURE_PROBABILITY;
-    if (answer->bound && (answer->certain || failure_probability > 0)) {
-        Guarantee guarantee = answer->bound(parameters, failure_probability);
+    Bound bound = answer_bound(answer, terms);
+    if (bound && (answer->certain || failure_probability > 0)) {
+        Guarantee guarantee = bound(parameters, failure_probability);
         if (within_limit(guarantee.failure_probability, failure_probability)) return guarantee;
     }
     return (Guarantee){INFINITY, 1};

@@ -14,6 +14,12 @@ typedef struct {
     double value[MAX_PARAMETERS];
 } Parameters;
 
+static inline bool parameters_equal(const Parameters *a, const Parameters *b) {
+    for (size_t i = 0; i < MAX_PARAMETERS; i++)
+        if (a->value[i] != b->value[i]) return false;
+    return true;
+}
+
 /* The error is exceeded with at most this probability. An infinite error promises nothing. */
 typedef struct {
     double error, failure_probability;
@@ -22,16 +28,42 @@ typedef struct {
 /* The failure probability that bounds are stated at when a query sets no limit. */
 #define USUAL_FAILURE_PROBABILITY 0.01
 
+typedef Guarantee (*Bound)(const Parameters *parameters, double failure_probability);
+
+/* What decides which of an answer's bounds applies. */
+typedef struct {
+    bool tight;  /* the rule `tight-bounds` is on */
+    bool merged; /* the state was merged from others */
+} BoundTerms;
+
+/* What each estimate must meet. */
+typedef struct {
+    double error, failure_probability;
+    double ranked; /* a top-k's k */
+    BoundTerms terms;
+} Need;
+
+/* A size with one parameter left open, between two whole numbers or at one value. */
+typedef struct {
+    Parameters parameters;
+    int open;
+    double least, most;
+} Outline;
+
 /* An aggregate that can be read from a family's states. */
 typedef struct {
     Function function;
     const char *readout; /* its name in deployment capabilities */
     Metric metric;       /* METRIC_NONE for an exact state */
-    /* NULL where no sound bound is known, so that no target can use the answer. */
-    Guarantee (*bound)(const Parameters *parameters, double failure_probability);
+    /* Each may be NULL. No target can use an answer without one: see answer_bound. */
+    Bound bound, tight_bound, merged_bound;
+    const char *unbounded_because; /* for users, where it has none at all */
+    /* The outlines that sizes are made from, with ever more work to an update. False past the last.
+     */
+    bool (*outline)(uint32_t position, Need need, Outline *outline);
     bool certain;        /* the bound cannot fail */
     bool needs_one_sign; /* the bound holds only if no two values have opposite signs */
-    bool lost_in_merge;  /* the bound does not hold for a merged state */
+    bool lost_in_merge;  /* a merged state has no bound but `merged_bound` */
     bool counts_rows;    /* the state adds 1 for each row, not its value */
 } Answer;
 
@@ -104,8 +136,11 @@ const Answer *family_answer(const Family *family, Function function);
 
 static inline bool family_is_sketch(const Family *family) { return family->listed_count > 0; }
 
+/* NULL where no sound bound is known. */
+Bound answer_bound(const Answer *answer, BoundTerms terms);
+
 /* The best bound that fails at most that often; 1 or more stands for no limit. */
-Guarantee answer_guarantee(const Answer *answer, const Parameters *parameters,
+Guarantee answer_guarantee(const Answer *answer, BoundTerms terms, const Parameters *parameters,
                            double failure_probability);
 
 /* An average is read from these two. */

@@ -38,10 +38,20 @@ static Guarantee count_min_bound(const Parameters *parameters, double failure_pr
                                failure_probability);
 }
 
-/* Each group adds with a sign of its own: Chebyshev's inequality in each row, then the median. */
+/* Each group adds with a sign of its own, as a key does in a Count-Sketch. */
 static Guarantee count_sketch_bound(const Parameters *parameters, double failure_probability) {
-    double row_failure = affordable_row_failure(parameters->value[ROWS], failure_probability);
-    return (Guarantee){1 / sqrt(parameters->value[COLUMNS] * row_failure), failure_probability};
+    return median_of_rows_bound(parameters->value[ROWS], parameters->value[COLUMNS],
+                                failure_probability);
+}
+
+static bool any_rows(uint32_t position, Need need, Outline *outline) {
+    (void)need;
+    *outline = matrix_outline((Parameters){{1, 1, position + 1}}, ROWS, COLUMNS);
+    return true;
+}
+
+static bool odd_rows(uint32_t position, Need need, Outline *outline) {
+    return any_rows(2 * position, need, outline);
 }
 
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
@@ -65,8 +75,8 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
 
 const Family hydra_count_min_family = {
     "HydraCms",
-    ANSWERS(
-        {FUNCTION_COUNT, "Total", METRIC_STREAM_L1, .bound = count_min_bound, .counts_rows = true}),
+    ANSWERS({FUNCTION_COUNT, "Total", METRIC_STREAM_L1, .bound = count_min_bound,
+             .outline = any_rows, .counts_rows = true}),
     .needs_non_negative_weights = true,
     HYDRA(count_min_grid, COUNT_OF(count_min_columns) * COUNT_OF(count_min_rows)),
 };
@@ -74,6 +84,6 @@ const Family hydra_count_min_family = {
 const Family hydra_count_sketch_family = {
     "HydraCountSketch",
     ANSWERS({FUNCTION_COUNT, "Total", METRIC_STREAM_L2, .bound = count_sketch_bound,
-             .counts_rows = true}),
+             .outline = odd_rows, .counts_rows = true}),
     HYDRA(count_sketch_grid, COUNT_OF(count_sketch_columns) * COUNT_OF(count_sketch_rows)),
 };

@@ -26,6 +26,13 @@ static Guarantee rank_bound(const Parameters *parameters, double failure_probabi
     return (Guarantee){error, failure_probability};
 }
 
+/* The fit was made for k up to 65535. */
+static bool outline_for(uint32_t position, Need need, Outline *outline) {
+    (void)need;
+    *outline = (Outline){.least = 16, .most = 65535};
+    return position == 0;
+}
+
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
     (void)preset;
     enum { LEVELS = 61, SMALLEST_LEVEL = 8 };
@@ -44,7 +51,8 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
 
 const Family kll_family = {
     "Kll",
-    ANSWERS({FUNCTION_QUANTILE, "Quantile", METRIC_RANK, .bound = rank_bound}),
+    ANSWERS(
+        {FUNCTION_QUANTILE, "Quantile", METRIC_RANK, .bound = rank_bound, .outline = outline_for}),
     .parameter_names = {"k"},
     .listed_count = COUNT_OF(sizes),
     .listed = listed,

@@ -14,9 +14,38 @@ static double chance_of_exceeding(double error, double k) {
     return exp(-exponent / ((1 + error) * (2 + error))) + exp(-exponent / (2 * (1 - error)));
 }
 
-static Guarantee relative_bound(const Parameters *parameters, double failure_probability) {
-    double error = bisect(chance_of_exceeding, parameters->value[0], failure_probability, 1, 0);
+/* Bounds the tail of a Poisson count beyond `count`: the normal tail at the root of its deviance.
+ */
+static double poisson_tail(double mean, double count) {
+    return erfc(sqrt(fmax(mean - count + count * log(count / mean), 0))) / 2;
+}
+
+/* The estimate is too high if k hashes fall where (k - 1) / (1 + error) are expected, and too low
+ * if fewer fall where (k - 1) / (1 - error) are. More than one from its mean, a binomial count has
+ * thinner tails than a Poisson one. */
+static double tight_chance_of_exceeding(double error, double k) {
+    if (error * (k - 1) <= 1) return 1;
+    return poisson_tail((k - 1) / (1 + error), k - 1) + poisson_tail((k - 1) / (1 - error), k);
+}
+
+static Guarantee least_error(double (*chance)(double error, double k), double k,
+                             double failure_probability) {
+    double error = bisect(chance, k, failure_probability, 1, 0);
     return (Guarantee){error < 1 ? error : INFINITY, failure_probability};
+}
+
+static Guarantee relative_bound(const Parameters *parameters, double failure_probability) {
+    return least_error(chance_of_exceeding, parameters->value[0], failure_probability);
+}
+
+static Guarantee tight_bound(const Parameters *parameters, double failure_probability) {
+    return least_error(tight_chance_of_exceeding, parameters->value[0], failure_probability);
+}
+
+static bool outline_for(uint32_t position, Need need, Outline *outline) {
+    (void)need;
+    *outline = (Outline){.least = 16, .most = 1e8};
+    return position == 0;
 }
 
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
@@ -27,7 +56,8 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
 
 const Family kmv_family = {
     "Kmv",
-    ANSWERS({FUNCTION_DISTINCT, "Distinct", METRIC_RELATIVE, .bound = relative_bound}),
+    ANSWERS({FUNCTION_DISTINCT, "Distinct", METRIC_RELATIVE, .bound = relative_bound,
+             .tight_bound = tight_bound, .outline = outline_for}),
     .parameter_names = {"k"},
     .listed_count = COUNT_OF(sizes),
     .listed = listed,

@@ -33,6 +33,31 @@ static Guarantee l2_bound(const Parameters *parameters, double failure_probabili
                        failure_probability};
 }
 
+static bool l2_outline(uint32_t position, Need need, Outline *outline) {
+    (void)need;
+    *outline = matrix_outline((Parameters){{1, 2 * position + 1, 0, 1}}, ROWS, COLUMNS);
+    return true;
+}
+
+/* The readout scales up the first layer whose heap has dropped nothing. Take the first layer that
+ * expects at most half a heap of items, and so over a quarter. Chernoff bounds say that it does not
+ * overflow, and that it and those before it are all close to what they expect. No fact bounds the
+ * items, so there must be such a layer for all 2^64 of them. */
+static Guarantee distinct_bound(const Parameters *parameters, double failure_probability) {
+    double heap = parameters->value[HEAP];
+    double left = failure_probability - pow(M_E / 4, heap / 2);
+    if (left <= 0 || log2(heap) + parameters->value[LAYERS] - 2 < 64)
+        return (Guarantee){INFINITY, 1};
+    double error = sqrt(12 * log1p(2 / left) / heap);
+    return (Guarantee){error < 1 ? error : INFINITY, failure_probability};
+}
+
+static bool distinct_outline(uint32_t position, Need need, Outline *outline) {
+    (void)need;
+    *outline = (Outline){{{0, 1, 1, 56}}, HEAP, 1024, 1e7};
+    return position == 0;
+}
+
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
     (void)contents, (void)preset;
     const double *value = parameters->value;
@@ -45,10 +70,12 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
 
 const Family univmon_family = {
     "UnivMon",
-    ANSWERS({FUNCTION_L2, "FrequencyL2", METRIC_RELATIVE, .bound = l2_bound},
+    ANSWERS({FUNCTION_L2, "FrequencyL2", METRIC_RELATIVE, .bound = l2_bound, .outline = l2_outline},
             {FUNCTION_COUNT, "Total", METRIC_STREAM_L1, .bound = no_error, .certain = true},
-            {FUNCTION_DISTINCT, "Distinct", METRIC_RELATIVE, .bound = NULL},
-            {FUNCTION_ENTROPY, "FrequencyEntropy", METRIC_RELATIVE, .bound = NULL}),
+            {FUNCTION_DISTINCT, "Distinct", METRIC_RELATIVE, .tight_bound = distinct_bound,
+             .outline = distinct_outline},
+            {FUNCTION_ENTROPY, "FrequencyEntropy", METRIC_RELATIVE,
+             .unbounded_because = "an entropy can be so near 0 that any error in it is large"}),
     .parameter_names = {"heap_size", "rows", "columns", "layers"},
     .listed_count = WIDTHS + HEAPS + HEAPS * WIDTHS + 1,
     .listed = listed,

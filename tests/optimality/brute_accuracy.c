@@ -41,13 +41,17 @@ static double error_of(Walk *walk, uint32_t index, double values_read) {
         return readout_error(walk, execution, values_read);
     Contract contract = contract_of(memo, execution->candidate, walk->metric);
     if (contract.reduces && values_read > 0) values_read = INFINITY;
-    double total = 0;
-    for (uint32_t i = 0; i < memo->candidates.input_count[execution->candidate.index]; i++) {
+    uint32_t count = memo->candidates.input_count[execution->candidate.index];
+    double errors[MAX_INPUTS] = {0}, total = 0;
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t input = execution->reads[i].execution;
         if (!rests_on_sketch(walk->all, input)) continue;
-        double error = error_of(walk, input, contract.factor[i] > 0 ? values_read : 0);
-        if (!contract.carries[i] || !within_limit(error, contract.largest_error[i])) return NAN;
-        error *= contract.factor[i];
+        errors[i] = error_of(walk, input, contract.factor[i] > 0 ? values_read : 0);
+        if (!contract.carries[i] || !within_limit(errors[i], contract.largest_error[i])) return NAN;
+    }
+    contract = contract_at(memo, execution->candidate, walk->metric, errors);
+    for (uint32_t i = 0; i < count; i++) {
+        double error = contract.factor[i] * errors[i];
         total = contract.takes_largest ? fmax(total, error) : total + error;
     }
     return total;

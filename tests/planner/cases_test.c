@@ -200,6 +200,7 @@ static void run_topic(const char *topic) {
     TOPIC(range_states)                                                                            \
     TOPIC(rollup)                                                                                  \
     TOPIC(schedules)                                                                               \
+    TOPIC(sizes)                                                                                   \
     TOPIC(sql)                                                                                     \
     TOPIC(states)                                                                                  \
     TOPIC(top_k)                                                                                   \

@@ -27,7 +27,7 @@ TEST(a_target_in_the_way_is_named) {
          "DDSketch bounds relative error, and the target is in rank error (accuracy_metric)");
     SAYS(MEDIAN "target relative 0.02",
          "DDSketch at 2 of its 7 sizes is too coarse for the target");
-    SAYS(MEDIAN "target relative 0.0001", "DDSketch at 7 of its 7 sizes is too coarse");
+    SAYS(MEDIAN "target relative 0.000001", "DDSketch at 7 of its 7 sizes is too coarse");
     DOES_NOT_SAY(MEDIAN "target relative 0.1", "too coarse");
 }
 
@@ -54,10 +54,11 @@ TEST(a_missing_fact_is_named) {
 
 TEST(hundreds_of_sizes_take_a_line_for_each_reason) {
     const char *page = words_of("query topk(50, count_over_time(m[1h]))\ntarget "
-                                "absolute_stream_l1 0.01 0.01",
+                                "absolute_stream_l1 0.01 0.01\nrules original",
                                 1);
     EXPECT_CONTAINS(page, "of its 280 sizes holds fewer keys than are ranked");
     EXPECT_CONTAINS(page, "CountSketchWithHeap has no sound error bound");
+    EXPECT_CONTAINS(page, "a heavy key can leave the heap for good");
     EXPECT_CONTAINS(page, "A chain of CmsWithHeap loses its error bound when windows are merged");
     EXPECT(strlen(page) < 2500);
 }
@@ -85,7 +86,7 @@ TEST(a_sketch_is_shown_with_its_whole_size) {
     if (test_skips(sql_unavailable())) return;
     SAYS(VISITORS
          "only SELECT dc, count(*) FROM flows WHERE ts > now() - INTERVAL '24 hours' GROUP "
-         "BY dc ; target absolute_stream_l1 0.01 0.01\n"
+         "BY dc ; target absolute_stream_l1 0.01 0.01\ndisable sized-sketches\n"
          "source flows {\"distinct_values_per_label\": {\"dc\": 10000000}}\n"
          "arrival {\"ingesting\": {\"rows_per_second\": 100000}}",
          "shared_columns=2719; built at ingestion");

@@ -70,6 +70,26 @@ TEST(counters_add_resets_and_extrapolate_once) {
         answer(SHAPE("Counter", 0), ASK(INCREASE, .range_end_ms = 100000), VALUES(100, 110)), "25");
 }
 
+TEST(gauges_compare_the_samples_that_meet) {
+    EXPECT_TEXT(EXACT("Gauge", DELTA, 2, 30, 10, 5), "4");
+    EXPECT_TEXT(EXACT("Gauge", CHANGES, 1, 1, NAN, NAN, 2, 1), "3");
+    EXPECT_TEXT(EXACT("Gauge", RESETS, 3, 2, 2, 5, 1), "2");
+    EXPECT_TEXT(EXACT("Gauge", LAST, 3, 7), "7");
+    EXPECT_TEXT(EXACT("Gauge", PRESENT, 3), "1");
+    EXPECT_TEXT(EXACT("Mean", AVG, 1, 2, 6), "3");
+}
+
+TEST(trends_fit_a_line) {
+    EXPECT_TEXT(EXACT("Trend", DERIV, 0, 30, 40), "2");
+    EXPECT_TEXT(EXACT("Trend", DERIV, 0.1, 0.1, 0.1), "0");
+    EXPECT_TEXT(EXACT("Trend", DERIV, INFINITY, INFINITY), "nan");
+    EXPECT_TEXT(EXACT("Trend", DERIV, 1), "none");
+    EXPECT_TEXT(answer(SHAPE("Trend", 0),
+                       ASK(PREDICT_LINEAR, .parameter = 60, .evaluation_ms = 40000),
+                       VALUES(1, 2, 3)),
+                "10");
+}
+
 TEST(irate_reads_the_last_two_samples) {
     EXPECT_TEXT(EXACT("IRate", IRATE, 1, 50, 70), "2");
     EXPECT_TEXT(EXACT("IRate", IRATE, 1, 50, 30), "3");
@@ -77,6 +97,10 @@ TEST(irate_reads_the_last_two_samples) {
 }
 
 #define QUANTILE(shape, q, ...) answer(shape, ASK(QUANTILE, .parameter = (q)), VALUES(__VA_ARGS__))
+
+TEST(sorted_values_give_exact_quantiles) {
+    EXPECT_TEXT(QUANTILE(SHAPE("Sorted", 0), 0.625, 4, NAN, 1, 3, 2), "2.5");
+}
 
 TEST(kll_is_exact_up_to_k_rows) {
     EXPECT_TEXT(QUANTILE(SHAPE("Kll", 8), 0.5, 8, 1, 7, 2, 6, 3, 5, 4), "4.5");

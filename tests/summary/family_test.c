@@ -3,15 +3,9 @@
 
 #include <math.h>
 
-static const Family *named(const char *name) {
-    uint32_t number = 1;
-    while (strcmp(family_of(number)->name, name) != 0) number++;
-    return family_of(number);
-}
-
 /* The values that one parameter takes over the list, in order of first use. */
 static const char *values_of(const char *name, int parameter) {
-    const Family *family = named(name);
+    const Family *family = family_named(name);
     const char *values = " ";
     for (uint32_t i = 0; i < family->listed_count; i++) {
         const char *value = test_format(" %.12g ", family->listed(i).value[parameter]);
@@ -22,11 +16,12 @@ static const char *values_of(const char *name, int parameter) {
 
 static Guarantee guarantee_of(const char *name, Function function, Parameters parameters,
                               double failure) {
-    return answer_guarantee(family_answer(named(name), function), &parameters, failure);
+    return answer_guarantee(family_answer(family_named(name), function), (BoundTerms){0},
+                            &parameters, failure);
 }
 
 static double bytes_of(const char *name, Parameters parameters, double rows, bool both_signs) {
-    return named(name)
+    return family_named(name)
         ->layout(&parameters, (StateContents){rows, rows, 1e9, both_signs, rows}, COSTS_UNIT)
         .bytes;
 }
@@ -53,10 +48,11 @@ TEST(parameter_lists) {
     EXPECT_TEXT(values_of("CountSketchWithHeap", 2), values_of("CmsWithHeap", 2));
     EXPECT_TEXT(values_of("UnivMon", 0), "1 13500 54000 337500 1350000 256");
     EXPECT_TEXT(values_of("UnivMon", 2), "624 2367 14349 56817 226130 1409067 5630630 1 1024");
-    EXPECT(named("Cms")->listed_count == 28 && named("CountSketch")->listed_count == 28);
-    EXPECT(named("CmsWithHeap")->listed_count == 280 &&
-           named("CountSketchWithHeap")->listed_count == 280);
-    EXPECT(named("UnivMon")->listed_count == 40);
+    EXPECT(family_named("Cms")->listed_count == 28 &&
+           family_named("CountSketch")->listed_count == 28);
+    EXPECT(family_named("CmsWithHeap")->listed_count == 280 &&
+           family_named("CountSketchWithHeap")->listed_count == 280);
+    EXPECT(family_named("UnivMon")->listed_count == 40);
 }
 
 TEST(no_size_is_listed_twice) {
@@ -76,7 +72,7 @@ TEST(no_size_is_listed_twice) {
 }
 
 static void expect_least_sizes(const char *name, Function function) {
-    const Family *family = named(name);
+    const Family *family = family_named(name);
     for (uint32_t i = 0; i < family->listed_count; i++) {
         double k = family->listed(i).value[0];
         EXPECT(guarantee_of(name, function, SIZE(k), 0.01).error <= sized_errors[i]);
@@ -95,7 +91,8 @@ TEST(every_size_has_a_guarantee_at_one_percent) {
         for (size_t j = 0; j < family->answer_count; j++)
             for (uint32_t i = 0; family->answers[j].bound && i < family->listed_count; i++) {
                 Parameters size = family->listed(i);
-                Guarantee guarantee = answer_guarantee(&family->answers[j], &size, 0.01);
+                Guarantee guarantee =
+                    answer_guarantee(&family->answers[j], (BoundTerms){0}, &size, 0.01);
                 /* One column cannot tell frequencies apart. */
                 bool blind = family->answers[j].function == FUNCTION_L2 && size.value[2] == 1;
                 EXPECT_THAT((guarantee.error < 1 && guarantee.failure_probability <= 0.01) != blind,
@@ -104,13 +101,14 @@ TEST(every_size_has_a_guarantee_at_one_percent) {
 }
 
 TEST(readouts_have_their_families_metrics) {
-    EXPECT(family_answer(named("Kll"), FUNCTION_QUANTILE)->metric == METRIC_RANK);
-    EXPECT(family_answer(named("DDSketch"), FUNCTION_QUANTILE)->metric == METRIC_RELATIVE);
-    EXPECT(family_answer(named("Hll"), FUNCTION_DISTINCT)->metric == METRIC_RELATIVE);
-    EXPECT(family_answer(named("CmsWithHeap"), FUNCTION_TOPK)->metric == METRIC_STREAM_L1);
-    EXPECT(family_answer(named("CountSketch"), FUNCTION_FREQUENCY)->metric == METRIC_STREAM_L2);
-    EXPECT(family_answer(named("Sum"), FUNCTION_SUM)->metric == METRIC_NONE);
-    EXPECT(family_answer(named("Kll"), FUNCTION_DISTINCT) == NULL);
+    EXPECT(family_answer(family_named("Kll"), FUNCTION_QUANTILE)->metric == METRIC_RANK);
+    EXPECT(family_answer(family_named("DDSketch"), FUNCTION_QUANTILE)->metric == METRIC_RELATIVE);
+    EXPECT(family_answer(family_named("Hll"), FUNCTION_DISTINCT)->metric == METRIC_RELATIVE);
+    EXPECT(family_answer(family_named("CmsWithHeap"), FUNCTION_TOPK)->metric == METRIC_STREAM_L1);
+    EXPECT(family_answer(family_named("CountSketch"), FUNCTION_FREQUENCY)->metric ==
+           METRIC_STREAM_L2);
+    EXPECT(family_answer(family_named("Sum"), FUNCTION_SUM)->metric == METRIC_NONE);
+    EXPECT(family_answer(family_named("Kll"), FUNCTION_DISTINCT) == NULL);
 }
 
 TEST(kll_widens_as_failures_must_be_rarer) {
@@ -173,7 +171,7 @@ TEST(state_sizes) {
     static const double kll[] = {4904, 5432, 7208, 10392, 16984, 37376, 72304};
     static const double ddsketch[] = {3824, 5488, 10464, 18752, 35328, 85056, 167952};
     for (uint32_t i = 0; i < COUNT_OF(kll); i++) {
-        EXPECT_NEAR(bytes_of("Kll", named("Kll")->listed(i), 1e9, false), kll[i], 0);
+        EXPECT_NEAR(bytes_of("Kll", family_named("Kll")->listed(i), 1e9, false), kll[i], 0);
         EXPECT_NEAR(bytes_of("DDSketch", SIZE(sized_errors[i]), 1e9, false), ddsketch[i], 0);
     }
     EXPECT(bytes_of("Kll", SIZE(269), 20, false) == 744 + 8 * 32);

@@ -105,7 +105,7 @@ static const char *grid_objection(const double *size) {
 
 static void release(State *state) {
     Sketch *sketch = (Sketch *)state;
-    free(sketch->matrix.counters);
+    matrix_free(&sketch->matrix);
     heaviest_free(&sketch->heap);
     VECTOR_FREE(&sketch->keys.numbers);
 }

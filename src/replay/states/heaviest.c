@@ -43,8 +43,7 @@ void heaviest_list(const Heaviest *heaviest, RankedItems *items) {
 }
 
 size_t heaviest_bytes(const Heaviest *heaviest) {
-    return heaviest->items.capacity * sizeof(RankedItem) +
-           heaviest->position.capacity * (sizeof(Hash) + sizeof(uint32_t));
+    return heaviest->items.capacity * sizeof(RankedItem) + map_bytes(&heaviest->position);
 }
 
 void heaviest_free(Heaviest *heaviest) {

@@ -1,10 +1,19 @@
 /* Rows of hashed counters: a Count-Min sketch, or with signs a Count-Sketch. */
 #pragma once
 
+#include "base/map.h"
 #include "replay/states/kind.h"
 
 typedef struct {
-    double *counters;
+    double value;
+    uint32_t place; /* counted row by row */
+} Cell;
+
+/* Most windows of a series have few rows, so it lists the counters in use while that is smaller. */
+typedef struct {
+    double *counters; /* NULL until then */
+    VECTOR(Cell) cells;
+    Map cell_by_place;
     uint32_t rows, columns;
     uint64_t seed;
     bool has_signs;
@@ -23,6 +32,5 @@ double matrix_estimate(const Matrix *matrix, uint64_t item);
 /* With signs: of the items' weights, from the median of the rows' sums of squares. */
 double matrix_l2_norm(const Matrix *matrix);
 
-static inline size_t matrix_bytes(const Matrix *matrix) {
-    return (size_t)matrix->rows * matrix->columns * sizeof(double);
-}
+size_t matrix_bytes(const Matrix *matrix);
+void matrix_free(Matrix *matrix);

@@ -28,9 +28,8 @@ const char *state_shape_objection(const StateShape *shape) {
 }
 
 bool state_shapes_equal(const StateShape *a, const StateShape *b) {
-    for (size_t i = 0; i < MAX_PARAMETERS; i++)
-        if (a->parameters.value[i] != b->parameters.value[i]) return false;
-    return a->family == b->family && a->seed == b->seed && a->nan_is_greatest == b->nan_is_greatest;
+    return a->family == b->family && parameters_equal(&a->parameters, &b->parameters) &&
+           a->seed == b->seed && a->nan_is_greatest == b->nan_is_greatest;
 }
 
 uint64_t state_item_of_number(double value) {

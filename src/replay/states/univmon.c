@@ -113,7 +113,7 @@ static const char *objection(const double *size) {
 static void release(State *state) {
     UnivMon *sketch = (UnivMon *)state;
     for (uint32_t i = 0; i < sketch->layer_count; i++) {
-        free(sketch->layers[i].matrix.counters);
+        matrix_free(&sketch->layers[i].matrix);
         heaviest_free(&sketch->layers[i].heap);
     }
     free(sketch->layers);
