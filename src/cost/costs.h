@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cost/model.h"
+#include "cost/timings.h"
 #include "memo/memo.h"
 
 /* The step of a subquery that names none: Prometheus's default evaluation interval. */
@@ -35,6 +36,7 @@ typedef struct {
 typedef struct {
     const Memo *memo;
     CostModel model;
+    Calibration calibration;
     SourceEstimate *sources;
     double all_series;       /* of every stated source; 0 unless each has a count */
     double *series;          /* series, or groups */

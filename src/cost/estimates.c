@@ -310,6 +310,7 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
     uint32_t count = memo->groups.count;
     Costs costs = {.memo = memo,
                    .model = model,
+                   .calibration = calibration_open(&memo->workload->deployment),
                    .sources = ALLOCATE(SourceEstimate, memo->sources.count),
                    .series = ALLOCATE(double, count),
                    .rows = ALLOCATE(double, count),
@@ -330,6 +331,7 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
 }
 
 void costs_free(Costs *costs) {
+    calibration_close(&costs->calibration);
     free(costs->sources);
     free(costs->series);
     free(costs->rows);

@@ -19,11 +19,8 @@ static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summar
         costs->rows_per_state[group.index], costs->items_per_state[group.index],
         ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO, memo->groups.sign[group.index] == SIGN_UNKNOWN,
         costs->all_keys[group.index]};
-    StateLayout layout =
-        group_family(memo, group)
-            ->layout(summary_parameters(memo, summary), contents, costs->model.preset);
-    layout.bytes += costs->model.state_row_bytes;
-    return layout;
+    return calibrated_layout(&costs->calibration, &costs->model, group_family(memo, group),
+                             summary_parameters(memo, summary), contents);
 }
 
 /* How many states hold this many of a group's rows. */
@@ -226,7 +223,7 @@ static double readout_operations(const Costs *costs, GroupId group, GroupId stat
            costs->rows[group.index] * costs->model.per_output_group;
 }
 
-static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
+static Usage preset_usage(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
     const Memo *memo = costs->memo;
     Expression expression = candidate_expression(memo, candidate);
     const Operation *operation = operation_of(&memo->ir, expression.operation);
@@ -274,6 +271,49 @@ static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summa
         if (operation->function == FUNCTION_SORT || operation->function == FUNCTION_SORT_DESC)
             usage.operations += sorting_operations(rows, 1);
     }
+    return usage;
+}
+
+static double rows_or_states(const Costs *costs, GroupId group) {
+    return states_for(costs, group, costs->rows[group.index]);
+}
+
+/* `tested` is what a scan reads. */
+static Activity activity_of(const Costs *costs, CandidateId candidate, SummaryId summary, Run run,
+                            double tested) {
+    const Memo *memo = costs->memo;
+    Expression expression = candidate_expression(memo, candidate);
+    const Operation *operation = operation_of(&memo->ir, expression.operation);
+    GroupId group = memo->candidates.group[candidate.index], input = expression.inputs[0];
+    Activity activity = {&memo->ir, operation, group_is_relational(memo, group), .runs = 1,
+                         .rows_made = rows_or_states(costs, group)};
+    for (uint32_t i = 0; i < expression.input_count; i++)
+        activity.rows_read += rows_or_states(costs, expression.inputs[i]);
+    if (operation->kind == OPERATOR_SCAN) {
+        activity.rows_read = tested;
+        activity.rows_made = run.at_ingestion ? activity.rows_made * run.seconds : tested;
+    } else if (operation->kind == OPERATOR_WINDOW_CHAIN) {
+        activity.runs = run.seconds * 1000 / (double)operation->step_ms;
+        activity.rows_read *= run.seconds;
+        activity.rows_made *= run.seconds;
+    } else if (operator_takes_interval(operation->kind) || operation->kind == OPERATOR_SUBQUERY) {
+        activity.rows_read = activity.rows_made;
+    }
+    if (operator_works_on_states(operation->kind)) {
+        bool reads_states = group_family(memo, input);
+        activity_add_states(&activity, candidate_family(memo, candidate), reads_states,
+                            layout_of(costs, reads_states ? input : group, summary));
+    }
+    return activity;
+}
+
+static Usage usage_of(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
+    Usage usage = preset_usage(costs, candidate, summary, run);
+    /* What the preset takes to be free, a shift, changes no row. */
+    if (!costs->calibration.timing_by_name.count || usage.operations == 0) return usage;
+    Activity activity = activity_of(costs, candidate, summary, run, usage.operations);
+    double nanoseconds = calibrated_nanoseconds(&costs->calibration, &activity);
+    if (!isnan(nanoseconds)) usage.operations = nanoseconds;
     return usage;
 }
 

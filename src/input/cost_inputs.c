@@ -57,17 +57,22 @@ bool cost_inputs_read(DeploymentReader *reader, const Value *cost_inputs) {
     static const char *const keys[] = {
         "cost_model",
         "non_repeating_query_horizon_seconds",
+        "operator_timings",
+        "state_sizes",
         "resource_speed",
         "measured_operation_costs",
         "frozen_calibration_factor",
         "data_plane_execution",
     };
-    enum { MODEL, HORIZON, FIRST_REFUSED };
+    enum { MODEL, HORIZON, TIMINGS, SIZES, FIRST_REFUSED };
     TRY(value_check_object(cost_inputs, NO_NAMES, NAMES_OF(keys), reader->error));
     for (size_t i = FIRST_REFUSED; i < COUNT_OF(keys); i++)
         TRY(value_refuse(value_get(cost_inputs, keys[i]),
-                         "the cost model takes only prices and a horizon", reader->error));
+                         "the cost model takes only prices, a horizon and what calibrate writes",
+                         reader->error));
     TRY(read_cost_model(reader, value_get(cost_inputs, keys[MODEL])));
+    TRY(operator_timings_read(reader, value_get(cost_inputs, keys[TIMINGS])));
+    TRY(state_sizes_read(reader, value_get(cost_inputs, keys[SIZES])));
     Range seconds = {.least = 1e-3, .greatest = LARGEST_COUNT};
     return read_setting(reader, value_get(cost_inputs, keys[HORIZON]), seconds,
                         &reader->deployment.horizon_seconds);

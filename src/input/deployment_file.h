@@ -15,6 +15,8 @@ typedef struct {
 bool capabilities_read(DeploymentReader *reader, const Value *capabilities);
 bool measured_guarantees_read(DeploymentReader *reader, const Value *list);
 bool cost_inputs_read(DeploymentReader *reader, const Value *cost_inputs);
+bool operator_timings_read(DeploymentReader *reader, const Value *object);
+bool state_sizes_read(DeploymentReader *reader, const Value *object);
 
 /* Records the setting under its key, so that no other file can contradict it. */
 bool deployment_state(DeploymentReader *reader, const Value *setting, double content);

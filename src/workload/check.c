@@ -46,6 +46,12 @@ static bool deployment_is_sound(const Deployment *deployment) {
         for (uint32_t j = 0; j < measured->parameter_count; j++)
             TRY(is_amount(measured->parameters[j].value));
     }
+    for (size_t i = 0; i < (size_t)deployment->operator_timing_count * TIMING_FIGURE_COUNT; i++)
+        TRY(is_amount(deployment->operator_timings[i / TIMING_FIGURE_COUNT]
+                          .figures[i % TIMING_FIGURE_COUNT]));
+    for (size_t i = 0; i < (size_t)deployment->state_size_count * SIZE_FIGURE_COUNT; i++)
+        TRY(is_amount(
+            deployment->state_sizes[i / SIZE_FIGURE_COUNT].figures[i % SIZE_FIGURE_COUNT]));
     StatedNumber horizon = deployment->horizon_seconds;
     return is_amount(deployment->cpu_operation_price.value) &&
            is_amount(deployment->scanned_byte_price.value) &&

@@ -1,5 +1,10 @@
 #include "workload/deployment.h"
 
+const char *const timing_figure_names[] = {"per_run",       "per_row_read",   "per_row_made",
+                                           "per_term",      "per_comparison", "per_probe",
+                                           "per_state_byte"};
+const char *const size_figure_names[] = {"least_bytes", "bytes_per_place", "scale"};
+
 static void override_flag(Stated *flag, Stated stronger) {
     if (stronger != UNSTATED) *flag = stronger;
 }
@@ -28,6 +33,14 @@ void deployment_override(Deployment *deployment, const Deployment *stronger) {
     if (stronger->measured_guarantees) {
         deployment->measured_guarantees = stronger->measured_guarantees;
         deployment->measured_guarantee_count = stronger->measured_guarantee_count;
+    }
+    if (stronger->operator_timings) {
+        deployment->operator_timings = stronger->operator_timings;
+        deployment->operator_timing_count = stronger->operator_timing_count;
+    }
+    if (stronger->state_sizes) {
+        deployment->state_sizes = stronger->state_sizes;
+        deployment->state_size_count = stronger->state_size_count;
     }
     override_number(&deployment->cpu_operation_price, stronger->cpu_operation_price);
     override_number(&deployment->scanned_byte_price, stronger->scanned_byte_price);

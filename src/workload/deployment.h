@@ -48,6 +48,34 @@ typedef struct {
     double error, failure_probability; /* of each value */
 } MeasuredGuarantee;
 
+enum { TIMING_FIGURE_COUNT = 7, SIZE_FIGURE_COUNT = 3 };
+extern const char *const timing_figure_names[TIMING_FIGURE_COUNT];
+extern const char *const size_figure_names[SIZE_FIGURE_COUNT];
+
+/* The nanoseconds that one kind of operator takes on the deployment's hardware. */
+typedef struct {
+    const char *name; /* "promql SummaryMerge Kll" */
+    union {
+        struct {
+            double per_run, per_row_read, per_row_made;
+            double per_term, per_comparison, per_probe; /* for each row read */
+            double per_state_byte;
+        };
+        double figures[TIMING_FIGURE_COUNT];
+    };
+} OperatorTiming;
+
+/* A state takes its least bytes, and then grows until it has `scale` times those of its layout. */
+typedef struct {
+    const char *family;
+    union {
+        struct {
+            double least_bytes, bytes_per_place, scale;
+        };
+        double figures[SIZE_FIGURE_COUNT];
+    };
+} StateSize;
+
 /* Zeroed, it states nothing. A list is stated when its pointer is not NULL, even if empty. */
 typedef struct {
     Stated raw_data_retained;                    /* default true */
@@ -65,6 +93,9 @@ typedef struct {
     StatedNumber cpu_operation_price, scanned_byte_price;
     StatedNumber memory_byte_second_price, disk_byte_second_price;
     StatedNumber horizon_seconds; /* what queries that do not repeat are spread over */
+    const OperatorTiming *operator_timings;
+    const StateSize *state_sizes;
+    uint32_t operator_timing_count, state_size_count;
 } Deployment;
 
 /* Replaces whatever `stronger` states. Its lists are shared, so they must outlive `deployment`. */

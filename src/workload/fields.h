@@ -134,6 +134,22 @@
     FIELD(in.error, NUMBER)                                                                        \
     FIELD(in.failure_probability, NUMBER)
 
+#define OPERATOR_TIMING_FIELDS(FIELD, in)                                                          \
+    FIELD(in.name, STRING)                                                                         \
+    FIELD(in.per_run, NUMBER)                                                                      \
+    FIELD(in.per_row_read, NUMBER)                                                                 \
+    FIELD(in.per_row_made, NUMBER)                                                                 \
+    FIELD(in.per_term, NUMBER)                                                                     \
+    FIELD(in.per_comparison, NUMBER)                                                               \
+    FIELD(in.per_probe, NUMBER)                                                                    \
+    FIELD(in.per_state_byte, NUMBER)
+
+#define STATE_SIZE_FIELDS(FIELD, in)                                                               \
+    FIELD(in.family, STRING)                                                                       \
+    FIELD(in.least_bytes, NUMBER)                                                                  \
+    FIELD(in.bytes_per_place, NUMBER)                                                              \
+    FIELD(in.scale, NUMBER)
+
 #define DEPLOYMENT_FIELDS(FIELD, in)                                                               \
     FIELD(in.raw_data_retained, ENUM(STATED_TRUE))                                                 \
     FIELD(in.query_time_results_retained, ENUM(STATED_TRUE))                                       \
@@ -151,7 +167,11 @@
     STATED_NUMBER_FIELDS(FIELD, in.scanned_byte_price)                                             \
     STATED_NUMBER_FIELDS(FIELD, in.memory_byte_second_price)                                       \
     STATED_NUMBER_FIELDS(FIELD, in.disk_byte_second_price)                                         \
-    STATED_NUMBER_FIELDS(FIELD, in.horizon_seconds)
+    STATED_NUMBER_FIELDS(FIELD, in.horizon_seconds)                                                \
+    FIELD(in.operator_timings, LIST(operator_timings, in.operator_timing_count))                   \
+    FIELD(in.state_sizes, LIST(state_sizes, in.state_size_count))                                  \
+    FIELD(in.operator_timing_count, COUNT)                                                         \
+    FIELD(in.state_size_count, COUNT)
 
 #define RUN_OPTIONS_FIELDS(FIELD, in)                                                              \
     FIELD(in.read_failure, OPTIONAL_STRING)                                                        \
@@ -203,6 +223,8 @@
     TABLE(excluded_candidates, CandidatePattern, CANDIDATE_PATTERN_FIELDS)                         \
     TABLE(measured_parameters, NamedParameter, NAMED_PARAMETER_FIELDS)                             \
     TABLE(measured_guarantees, MeasuredGuarantee, MEASURED_GUARANTEE_FIELDS)                       \
+    TABLE(operator_timings, OperatorTiming, OPERATOR_TIMING_FIELDS)                                \
+    TABLE(state_sizes, StateSize, STATE_SIZE_FIELDS)                                               \
     TABLE(warnings, const char *, STRING_FIELDS)                                                   \
     TABLE(matched_targets, uint32_t, INDEX_FIELDS)                                                 \
     TABLE(unread, const char *, STRING_FIELDS)                                                     \
