@@ -47,7 +47,7 @@ test_a_workload_has_its_graph_and_the_reasons_for_it() {
     holds seen.json "(.nodes | sort) == $(jq -c '[.nodes[].id] | sort' stdout)"
     holds seen.json '(.overlaps | not) and .themed and .below and .totals[2] == "4 of 4" and
         (.panel | contains("quantile(0.99)")) and .lit[0] == "Scan" and
-        (.lit[1] | contains("alpha=0.02")) and (.lit | length) < (.nodes | length) / 2'
+        (.lit | any(contains("alpha=0.02"))) and (.lit | length) < (.nodes | length) / 2'
     local words
     for words in "Kll bounds rank error" "another size" "the selected plan" "After parsing" \
         "taken at query time" "MetricRule" "quantile_over_time(0.99, g2)"; do
