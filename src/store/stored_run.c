@@ -18,7 +18,7 @@ struct StoredRun {
     Arena arena;
 };
 
-static bool folder_has(const char *folder, const char *name) {
+bool folder_has(const char *folder, const char *name) {
     Arena arena = {0};
     bool has = access(path_inside(folder, name, &arena), F_OK) == 0;
     arena_free(&arena);

@@ -3,14 +3,7 @@
 
 #include "input/input.h"
 #include "pipeline/pipeline.h"
-
-/* A file that is in the folder while its run is under way, interrupted or failed. */
-#define UNFINISHED_MARK ".unfinished"
-
-bool is_run_folder(const char *path);
-
-/* Until then, the folder's plans and index are those of the run before. */
-bool run_folder_check_finished(const char *folder, Error *error);
+#include "store/run_marks.h"
 
 /* As corpus_open_with, but a run folder is a corpus too: of its workloads as they were read. */
 Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Error *error);

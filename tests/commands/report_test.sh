@@ -28,7 +28,7 @@ browse() {
 }
 
 test_a_workload_has_its_graph_and_the_reasons_for_it() {
-    expect 0 sketchplan report "$checkout" --out page.html
+    expect 0 sketchplan report "$checkout" --rules original --out page.html
     equal "$(grep -cE '(src|href)="[^d#]|url\([^#]|@import|https?:' page.html)" 0
     browse page.html '
         const boxes = all(".box").map((box) => box.getBoundingClientRect());
@@ -43,7 +43,7 @@ test_a_workload_has_its_graph_and_the_reasons_for_it() {
         press(".theme", "");
         return {overlaps, lit, below, panel, themed: paper() !== light, totals: texts(".totals .value"),
             nodes: all("[data-node]").map((box) => box.dataset.node), shown: openEverything()};'
-    plan_of "$checkout"
+    plan_of "$checkout" --rules original
     holds seen.json "(.nodes | sort) == $(jq -c '[.nodes[].id] | sort' stdout)"
     holds seen.json '(.overlaps | not) and .themed and .below and .totals[2] == "4 of 4" and
         (.panel | contains("quantile(0.99)")) and .lit[0] == "Scan" and

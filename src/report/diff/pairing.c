@@ -57,7 +57,8 @@ static void pair_routes(const ReadPlan *plans, const Pairing *pairing, IndexVect
             continue;
         const Record *was = &plans[BEFORE].nodes.items[before];
         const Record *is = &plans[AFTER].nodes.items[after];
-        if (!record_says(&plans[AFTER], is, "operator",
+        if (was->input_count != is->input_count ||
+            !record_says(&plans[AFTER], is, "operator",
                          record_text(&plans[BEFORE], was, "operator")))
             continue;
         join(pairing->nodes, before, after);

@@ -3,21 +3,14 @@
 #include "input/format.h"
 #include "input/path.h"
 #include "report/diff/snapshot_name.h"
+#include "store/run_marks.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool folder_has(const char *folder, const char *name) {
-    Arena arena = {0};
-    bool has = access(path_inside(folder, name, &arena), F_OK) == 0;
-    arena_free(&arena);
-    return has;
-}
-
 bool path_is_run_folder(const char *path) {
-    return folder_has(path, "plans.jsonl") || folder_has(path, "run.h5") ||
-           folder_has(path, ".unfinished");
+    return is_run_folder(path) || folder_has(path, "plans.jsonl");
 }
 
 bool path_holds_plans(const char *path) {
@@ -55,9 +48,7 @@ static bool open_file(PlanSet *set, const char *path, Error *error) {
 }
 
 static bool open_run(PlanSet *set, const char *folder, Error *error) {
-    /* Any plans.jsonl there is then that of the run before. */
-    if (folder_has(folder, ".unfinished"))
-        return fail(error, "the run in %s has not finished; running it again resumes it", folder);
+    TRY(run_folder_check_finished(folder, error));
     const Value *statistics;
     Error ignored; /* the plans are whole without it */
     if (json_parse_file(path_inside(folder, "stats.json", &set->arena), &set->arena, &statistics,

@@ -23,6 +23,7 @@ typedef struct {
     bool gave_a_plan;
 } PlanSet;
 
+/* Also one that was copied without its tables. */
 bool path_is_run_folder(const char *path);
 
 /* A run folder, or a file that starts as a plan does. */

@@ -33,9 +33,10 @@ function zoomButtons(svg, viewport) {
     svg.style.width = `${width * scale}px`;
     viewport.scrollLeft = middle * scale - viewport.clientWidth / 2;
   }
-  // Text is too small to read below this, so a large graph starts at its first query.
+  // A graph that would be unreadable as a whole starts at its first query.
   queueMicrotask(() => {
-    zoom(Math.max(0.7, Math.min(1, viewport.clientWidth / width)));
+    const fitting = Math.min(1, viewport.clientWidth / width);
+    zoom(fitting < 0.7 ? 0.88 : fitting);
     const first = svg.querySelector('.query').parentNode;
     viewport.scrollTo((first.x.baseVal.value * scale) - viewport.clientWidth / 2, first.y.baseVal.value * scale - 40);
   });

@@ -113,6 +113,9 @@ function spendingBars(spending) {
     SummaryMerge: (family) => `Merging ${family}`,
     SummaryEstimate: (family) => `Reading out ${family}`,
     Aggregate: () => 'Exact aggregation',
+    FusedAggregate: () => 'Fused aggregation',
+    WholeWindows: (family) => `Reading whole ${family} windows`,
+    RangeEnd: (family) => `Reading ${family ? `${family} windows` : 'raw data'} at range ends`,
   };
   return bars(['Cost by step', timingLegend()], spending.map(({operator, family, timing, cost}) => ({
     name: Object.hasOwn(verbs, operator) ? verbs[operator](family) : `${operator} ${family}`,
