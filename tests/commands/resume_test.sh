@@ -58,7 +58,7 @@ test_fifty_kills_end_with_the_right_bytes() {
     RANDOM=6
     while ((kills < 50)); do
         OMP_NUM_THREADS=$((1 + RANDOM % 2)) "$program" run corpus.jsonl --out out >log 2>&1 &
-        sleep "$((span * RANDOM / 32768 * RANDOM / 32768))e-6"
+        sleep "$((span * RANDOM * RANDOM >> 30))e-6"
         kill -9 $! 2>/dev/null || true
         status=0
         wait $! 2>/dev/null || status=$?
@@ -233,7 +233,7 @@ test_a_crash_names_its_workload() {
 }
 
 # The process that is planning a suspect: a child of a child of the run.
-trial() { pgrep -P "$(pgrep -d, -P $pid)"; }
+trial() { pgrep -P "$(pgrep -d, -P "$pid")"; }
 has_another_trial() { [[ $(trial) != @(|"$1") ]]; }
 
 test_only_a_workload_that_dies_twice_in_its_own_process_is_blamed() {

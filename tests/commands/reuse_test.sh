@@ -62,7 +62,7 @@ test_a_failure_is_reused_only_where_it_stands() {
     replans 2 corpus.jsonl
     replans 0 corpus.jsonl
     contains stderr "[partly] unreadable"
-    sed -i '1i\\' corpus.jsonl
+    sed -i '1s/^/\n/' corpus.jsonl
     replans 1 corpus.jsonl
     contains stderr "[bad] failed: corpus.jsonl:2:"
 }

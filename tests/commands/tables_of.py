@@ -4,7 +4,7 @@ import sys
 
 import h5py  # type: ignore
 
-lines = []
+lines: list[tuple[int, str, str]] = []
 with h5py.File(sys.argv[1] + "/run.h5") as run:
     for shard in run.values():
         indexes = shard["workloads/corpus_index"][:]
