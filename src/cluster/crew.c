@@ -354,7 +354,7 @@ bool crew_attend(Crew *crew) {
         VECTOR_PUSH(&crew->milps, message);
     if (busy) pthread_cond_broadcast(&crew->has_work);
     if (crew->milps.count) pthread_cond_signal(&crew->has_milps);
-    if (crew->tasks.weight && network_rank_count(network) > 1 &&
+    if (crew->tasks.weight && crew->busy && network_rank_count(network) > 1 &&
         clock_seconds() > crew->last_movement + STUCK_SECONDS)
         network_send(network, 0, MESSAGE_RETURN, tasks_take_all(&crew->tasks));
     pthread_mutex_unlock(&crew->lock);
