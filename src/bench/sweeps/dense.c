@@ -5,9 +5,11 @@
 #include <math.h>
 
 enum { FEW = 30, MANY = 1000, MOST_SEEDS = 9 };
-enum { OURS, HIGHS, GLPSOL, TOOL_COUNT };
+/* OURS keeps to the original rules, as the solvers' models do. */
+enum { OURS, ALL_RULES, HIGHS, GLPSOL, TOOL_COUNT };
 
 static const uint64_t sizes[] = {10, FEW, 100, 300, MANY};
+static const char *const our_names[HIGHS] = {"sketchplan", "with all rules"};
 static const MilpPeer *const peers[TOOL_COUNT] = {[HIGHS] = &highs_peer, [GLPSOL] = &glpsol_peer};
 
 /* One size's measurements, by seed. NULL where the tool was not run. */
@@ -52,11 +54,13 @@ static bool measure_seed(Session *session, uint64_t size, uint32_t number, const
     recipe.queries = size;
     const char *input = session_generate(session, recipe, ".json");
     TRY(input);
-    Trial trial = {"sketchplan", size, recipe.seed,
+    Trial trial = {our_names[OURS], size, recipe.seed,
                    WORDS("plan", input, "--rules", "original", "--format", "json"),
                    .has_statistics = true};
     const Measurement *ours = sample->by_tool[OURS][number] = session_measure(session, trial);
     TRY(ours);
+    trial.series = our_names[ALL_RULES];
+    TRY(sample->by_tool[ALL_RULES][number] = measure_plan(session, trial, input));
     if (!peers_try(session, size, number)) return true;
 
     Model model = {session_new_path(session, ".lp"), ours->cost_per_second, ours->gap};
@@ -85,23 +89,24 @@ static void judge_few(Session *session, const Sample *few) {
                     say_seconds(session, seconds_of(few, HIGHS).median),
                     was_stopped(few, HIGHS) ? ", where HiGHS did not always finish" : "")
               : NULL;
-    const char *work = "30 SQL quantile queries";
+    const char *work = "30 SQL quantile queries, original rules";
     session_judge(session, work, "200 times as fast as HiGHS, at the same cost", measured,
                   ratio.median >= 200);
     session_judge(session, work, "Aim: 1,000 times",
                   count ? SAY(session, "%.0f times", ratio.median) : NULL, ratio.median >= 1000);
 }
 
-static void judge_many(Session *session, const Sample *few, const Sample *many) {
+static void judge_many(Session *session, const Sample *few, const Sample *many, int tool) {
     double gap = 0, highs = seconds_of(few, HIGHS).median;
-    for (size_t i = 0; i < MOST_SEEDS && many->by_tool[OURS][i]; i++)
-        gap = fmax(gap, many->by_tool[OURS][i]->gap);
-    Extent seconds = seconds_of(many, OURS);
+    for (size_t i = 0; i < MOST_SEEDS && many->by_tool[tool][i]; i++)
+        gap = fmax(gap, many->by_tool[tool][i]->gap);
+    Extent seconds = seconds_of(many, tool);
     const char *measured =
         SAY(session, "within %.4f%% on every seed, in %s (%s to %s)", 100 * gap,
             say_seconds(session, seconds.median), say_seconds(session, seconds.least),
             say_seconds(session, seconds.most));
-    const char *work = "1,000 SQL quantile queries";
+    const char *work =
+        SAY(session, "1,000 SQL quantile queries, %s rules", tool == OURS ? "original" : "all");
     session_judge(
         session, work, "Proven within 1%, in less time than HiGHS takes for 30",
         isnan(highs) ? NULL : SAY(session, "%s against %s", measured, say_seconds(session, highs)),
@@ -111,7 +116,7 @@ static void judge_many(Session *session, const Sample *few, const Sample *many) 
 }
 
 bool sweep_dense(Session *session) {
-    double start_ups[TOOL_COUNT] = {NAN, NAN, NAN};
+    double start_ups[TOOL_COUNT] = {[HIGHS] = NAN, [GLPSOL] = NAN};
     for (int tool = HIGHS; tool < TOOL_COUNT; tool++)
         if (process_is_installed(peers[tool]->program))
             TRY(peer_start_up(session, peers[tool], &start_ups[tool]));
@@ -121,17 +126,19 @@ bool sweep_dense(Session *session) {
              number < session_size(session, MOST_SEEDS, 1) && number < MOST_SEEDS; number++)
             TRY(measure_seed(session, sizes[i], number, start_ups, &samples[i]));
     judge_few(session, &samples[1]);
-    judge_many(session, &samples[1], &samples[COUNT_OF(sizes) - 1]);
+    for (int tool = OURS; tool < HIGHS; tool++)
+        judge_many(session, &samples[1], &samples[COUNT_OF(sizes) - 1], tool);
 
     Plot plot = {.title = "Quantile queries over one table",
-                 .note = "Medians over seeds. The solvers only solve the textbook model. "
-                         "Hollow: stopped by the time limit on some seed.",
+                 .note =
+                     "Medians over seeds. Solvers get the textbook model of the original rules. "
+                     "Hollow: some reached the time limit.",
                  .x_title = "Queries",
                  .y_title = "Seconds"};
     for (int tool = OURS; tool < TOOL_COUNT; tool++)
         for (size_t i = 0; i < COUNT_OF(sizes); i++)
-            plot_add(&plot, (PlotPoint){tool ? peers[tool]->name : "sketchplan", (double)sizes[i],
-                                        seconds_of(&samples[i], tool).median,
+            plot_add(&plot, (PlotPoint){tool < HIGHS ? our_names[tool] : peers[tool]->name,
+                                        (double)sizes[i], seconds_of(&samples[i], tool).median,
                                         was_stopped(&samples[i], tool)});
     return session_save_plot(session, "dense.svg", &plot);
 }

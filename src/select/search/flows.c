@@ -14,6 +14,7 @@ struct Flows {
     Network network;
     Program program;
     double cost;           /* the program's unit */
+    float stride;          /* of the potentials */
     IndexVector junctions; /* per copy; a sink until it is expanded */
     uint32_t *purchases;   /* per way, plus one; 0 for none */
 };
@@ -43,16 +44,18 @@ static void expand(Flows *flows, uint32_t copy, double potential) {
         program->arcs.tail[at] = junction;
         program->arcs.purchase[at] = purchase;
         program->arcs.cost[at] = program->purchases.cost[purchase];
-        program->has_seconds |= arc->heads[1] != 0;
     }
 }
 
 static void connect_heads(Flows *flows) {
     LinkTable arcs = flows->program.arcs;
+    flows->program.forks.count = 0;
     for (uint32_t i = 0; i < arcs.count; i++) {
         const uint32_t *heads = flows->network.arcs.items[i].heads;
         arcs.head[i] = heads[0] ? flows->junctions.items[heads[0]] : i % SINK_COUNT;
-        arcs.second[i] = flows->junctions.items[heads[1]];
+        for (size_t place = 1; place < MOST_HEADS && heads[place]; place++)
+            if (flows->junctions.items[heads[place]] >= SINK_COUNT)
+                VECTOR_PUSH(&flows->program.forks, (Fork){i, flows->junctions.items[heads[place]]});
     }
 }
 
@@ -70,6 +73,8 @@ static void start_from_ascent(Flows *flows, Work *work, Arena *arena) {
         if (copy > network->root_count && (!potential || network->arcs.count > MOST_ARCS)) continue;
         expand(flows, copy, potential ? *potential : 0);
     }
+    /* The wider the gap, the further the potentials have to go. */
+    flows->stride = (float)fmin(0.25 + 5 * fmax(1 - dual.bound / flows->cost, 0), 2);
     connect_heads(flows);
     potentials_free(&potentials);
 }
@@ -87,12 +92,12 @@ static void start_from_choice(Flows *flows) {
         uint32_t chosen = network->block->choice[network->copies.items[copy].result];
         for (EACH_ARC(network, copy, arc)) {
             ptrdiff_t at = arc - network->arcs.items;
-            float drop =
-                potential[arcs.tail[at]] - potential[arcs.head[at]] - potential[arcs.second[at]];
+            float drop = potential[arcs.tail[at]];
+            for (EACH_HEAD(arc, head)) drop -= potential[flows->junctions.items[*head]];
             arcs.share[at] = clamp(drop, arcs.cost[at]);
             if (arc->way != chosen || (copy > network->root_count && !is_fed[copy])) continue;
             arcs.flow[at] = program->purchases.amount[arcs.purchase[at]] = 1;
-            is_fed[arc->heads[0]] = is_fed[arc->heads[1]] = true;
+            for (EACH_HEAD(arc, head)) is_fed[*head] = true;
         }
     }
     free(order);
@@ -125,9 +130,9 @@ static void set_scales(Flows *flows) {
     for (uint32_t i = 0; i < network->expanded.count; i++) {
         uint32_t copy = network->expanded.items[i], at = SINK_COUNT + i;
         uint32_t root = flows->junctions.items[network->copies.items[copy].root];
-        junctions.scale[at] = root == at
-                                  ? 0.3F * sqrtf(junctions.potential[at] * count + 0.1F) / count
-                                  : junctions.scale[root];
+        junctions.scale[at] =
+            root == at ? flows->stride * sqrtf(junctions.potential[at] * count + 0.1F) / count
+                       : junctions.scale[root];
     }
 }
 
@@ -140,10 +145,8 @@ static void expand_leaks(Flows *flows) {
     float *inflow = ALLOCATE(float, copy_count);
     float *outflow = ALLOCATE(float, flows->program.junctions.count);
     for (uint32_t i = 0; i < arcs.count; i++) {
-        const uint32_t *heads = network->arcs.items[i].heads;
         outflow[arcs.tail[i]] += arcs.flow[i];
-        inflow[heads[0]] += arcs.flow[i];
-        if (heads[1]) inflow[heads[1]] += arcs.flow[i];
+        for (EACH_HEAD(&network->arcs.items[i], head)) inflow[*head] += arcs.flow[i];
     }
     for (uint32_t i = 0; i < network->expanded.count; i++) {
         uint32_t result = network->copies.items[network->expanded.items[i]].result;
@@ -169,6 +172,12 @@ void flows_advance(Flows *flows, Work *work) {
     }
 }
 
+static double distance_below(const Arc *arc, const double *distance) {
+    double sum = 0;
+    for (EACH_HEAD(arc, head)) sum += distance[*head];
+    return sum;
+}
+
 /* Each way's whole cost is split in proportion to the shares. A root then pays for its cheapest
  * route, and what it does not need of its shares is handed back. */
 Dual flows_dual(const Flows *flows, Arena *arena) {
@@ -187,12 +196,11 @@ Dual flows_dual(const Flows *flows, Arena *arena) {
         for (EACH_ARC(network, order[i], arc)) {
             double share = (shares[arc - network->arcs.items] + least_share) / load[arc->way] *
                            block->cost[arc->way];
-            least = fmin(least, share + distance[arc->heads[0]] + distance[arc->heads[1]]);
+            least = fmin(least, share + distance_below(arc, distance));
         }
         distance[order[i]] = least;
         for (EACH_ARC(network, order[i], arc))
-            dual_pay(&dual, block, arc->way,
-                     least - distance[arc->heads[0]] - distance[arc->heads[1]]);
+            dual_pay(&dual, block, arc->way, least - distance_below(arc, distance));
     }
     for (uint32_t root = 1; root <= network->root_count; root++) dual.bound += distance[root];
     free(order);

@@ -1,20 +1,53 @@
 #include "select/search/network.h"
 
-static uint32_t find_copy(Network *network, uint32_t lane, uint32_t result, uint32_t root) {
+#include <math.h>
+
+static uint32_t find_copy(Network *network, Copy wanted) {
     uint32_t next = network->copies.count;
-    uint32_t copy = map_intern(&network->copy_of, map_key(lane, result, 0, 0), next);
-    if (copy == next)
-        VECTOR_PUSH(&network->copies, (Copy){.result = result, .lane = lane, .root = root});
+    uint32_t copy = map_intern(&network->copy_of, map_key(wanted.lane, wanted.result, 0, 0), next);
+    if (copy == next) VECTOR_PUSH(&network->copies, wanted);
     return copy;
 }
 
-/* A lane is named after the copy that starts it, or counts down from the top for a root. */
+/* The dearest first. Returns how many. */
+static uint32_t list_heads(const Network *network, uint32_t way, uint32_t results[MOST_HEADS]) {
+    uint32_t count = 0;
+    for (EACH_INPUT(network->block, way, input)) {
+        uint32_t result = *input;
+        for (uint32_t i = 0; i < count; i++) {
+            if (network->descents[result].cost <= network->descents[results[i]].cost) continue;
+            uint32_t cheaper = results[i];
+            results[i] = result;
+            result = cheaper;
+        }
+        if (count < MOST_HEADS) results[count++] = result;
+    }
+    return count;
+}
+
+static void find_descents(Network *network) {
+    const Block *block = network->block;
+    network->descents = ALLOCATE(Descent, block->result_count);
+    for (uint32_t result = 0; result < block->result_count; result++) {
+        Descent descent = {INFINITY, 0};
+        for (EACH_WAY(block, result, way)) {
+            uint32_t heads[MOST_HEADS], count = list_heads(network, way, heads);
+            Descent below = count ? network->descents[heads[0]] : (Descent){0};
+            descent.cost = MIN(descent.cost, block->cost[way] + below.cost);
+            descent.height = MAX(descent.height, below.height + (count > 1));
+        }
+        network->descents[result] = descent;
+    }
+}
+
+/* Side lanes count up from 0, and the roots' lanes down from the top. */
 Network network_begin(const Block *block) {
     Network network = {.block = block};
+    find_descents(&network);
     VECTOR_PUSH(&network.copies, (Copy){0});
     for (uint32_t result = 0; result < block->result_count; result++)
         if (block->required[result])
-            find_copy(&network, NO_INDEX - result, result, ++network.root_count);
+            find_copy(&network, (Copy){result, NO_INDEX - result, .root = ++network.root_count});
     return network;
 }
 
@@ -24,9 +57,13 @@ void network_expand(Network *network, uint32_t copy) {
     tail.first_arc = network->arcs.count;
     for (EACH_WAY(block, tail.result, way)) {
         Arc arc = {.way = way};
-        for (uint32_t i = 0; i < MIN(block_input_count(block, way), COUNT_OF(arc.heads)); i++)
-            arc.heads[i] = find_copy(network, i ? copy : tail.lane,
-                                     block->inputs[block->first_input[way] + i], tail.root);
+        uint32_t heads[MOST_HEADS], count = list_heads(network, way, heads);
+        for (uint32_t i = 0; i < count; i++) {
+            Hash side = map_key(tail.lane, i, network->descents[heads[0]].height, 0);
+            uint32_t lane =
+                i ? map_intern(&network->side_lanes, side, network->side_lanes.count) : tail.lane;
+            arc.heads[i] = find_copy(network, (Copy){heads[i], lane, .root = tail.root});
+        }
         VECTOR_PUSH(&network->arcs, arc);
         tail.arc_count++;
     }
@@ -39,6 +76,8 @@ void network_free(Network *network) {
     VECTOR_FREE(&network->arcs);
     VECTOR_FREE(&network->expanded);
     map_free(&network->copy_of);
+    map_free(&network->side_lanes);
+    free(network->descents);
 }
 
 uint32_t *network_bottom_up(const Network *network) {

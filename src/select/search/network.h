@@ -1,9 +1,11 @@
 /* The network of the flow relaxation: each required result sends one unit down its own copy of the
  * graph, and a way is bought to the extent of the largest flow through any of its copies.
  *
- * A way's first input stays in its lane and its second starts a new one, so a selection passes at
- * most once through each copy. Further inputs are left out. Copies get their arcs only where flow
- * asks for them; until then they let flow out for free. Each of these keeps the bound valid. */
+ * A way's dearest input stays in its lane, and the next two go to side lanes. Alternative ways
+ * share their side lanes, so that their flows add up there. Ways that can follow each other do not,
+ * so a selection passes at most once through each copy. Further inputs are left out. Copies get
+ * their arcs only where flow asks for them; until then they let flow out for free. Each of these
+ * keeps the bound valid. */
 #pragma once
 
 #include "base/map.h"
@@ -16,9 +18,21 @@ typedef struct {
     uint32_t first_arc, arc_count;
 } Copy;
 
+enum { MOST_HEADS = 3 };
+
 typedef struct {
-    uint32_t way, heads[2];
+    uint32_t way, heads[MOST_HEADS]; /* 0 after the last */
 } Arc;
+
+#define EACH_HEAD(arc, head)                                                                       \
+    const uint32_t *head = (arc)->heads;                                                           \
+    head < (arc)->heads + MOST_HEADS &&*head;                                                      \
+    head++
+
+typedef struct {
+    double cost;     /* of the dearest path that it needs at least */
+    uint32_t height; /* the most ways with side lanes that its lane can pass */
+} Descent;
 
 typedef struct {
     const Block *block;
@@ -27,6 +41,8 @@ typedef struct {
     VECTOR(Arc) arcs;
     IndexVector expanded; /* the copies that have arcs, in the order of their arcs */
     Map copy_of;          /* by lane and result */
+    Map side_lanes;       /* by lane, place and height */
+    Descent *descents;    /* per result */
 } Network;
 
 #define EACH_ARC(network, copy, arc)                                                               \

@@ -29,8 +29,9 @@ static void restart(Program *program) {
         purchases.load[arcs.purchase[i]] += arcs.share[i];
         junctions.step[arcs.tail[i]]++;
         junctions.step[arcs.head[i]]++;
-        if (arcs.second[i]) junctions.step[arcs.second[i]]++;
     }
+    for (uint32_t i = 0; i < program->forks.count; i++)
+        junctions.step[program->forks.items[i].head]++;
     for (uint32_t i = SINK_COUNT; i < junctions.count; i++) {
         junctions.step[i] = junctions.scale[i] / junctions.step[i];
         junctions.anchor[i] = junctions.potential[i];
@@ -53,7 +54,9 @@ static inline void step_purchases(PurchaseTable table, Blend weights) {
     }
 }
 
-static inline void step_arcs(const Program *program, size_t first, Blend weights) {
+/* Returns the next batch's first fork. */
+static inline size_t step_arcs(const Program *program, size_t first, size_t first_fork,
+                               Blend weights) {
     LinkTable arcs = program->arcs;
     const float *potential = program->junctions.potential, *amounts = program->purchases.reflected;
     float *surplus = program->junctions.surplus, *load = program->purchases.load;
@@ -63,8 +66,10 @@ static inline void step_arcs(const Program *program, size_t first, Blend weights
         drop[i] = potential[arcs.tail[at]] - potential[arcs.head[at]];
         bought[i] = amounts[arcs.purchase[at]];
     }
-    for (size_t i = 0; program->has_seconds && i < count; i++)
-        drop[i] -= potential[arcs.second[first + i]];
+    const Fork *forks = program->forks.items;
+    size_t end_fork = first_fork;
+    for (; end_fork < program->forks.count && forks[end_fork].arc < first + count; end_fork++)
+        drop[forks[end_fork].arc - first] -= potential[forks[end_fork].head];
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
         size_t at = first + i;
@@ -81,8 +86,9 @@ static inline void step_arcs(const Program *program, size_t first, Blend weights
         surplus[arcs.head[at]] += flow;
         surplus[arcs.tail[at]] -= flow;
     }
-    for (size_t i = 0; program->has_seconds && i < count; i++)
-        surplus[arcs.second[first + i] ? arcs.second[first + i] : i % SINK_COUNT] += sent[i];
+    for (size_t i = first_fork; i < end_fork; i++)
+        surplus[forks[i].head] += sent[forks[i].arc - first];
+    return end_fork;
 }
 
 static inline void step_junctions(JunctionTable table, Blend weights) {
@@ -96,8 +102,8 @@ static inline void step_junctions(JunctionTable table, Blend weights) {
 
 static void step(const Program *program, Blend weights) {
     step_purchases(program->purchases, weights);
-    for (size_t first = 0; first < program->arcs.count; first += BATCH)
-        step_arcs(program, first, weights);
+    for (size_t first = 0, fork = 0; first < program->arcs.count; first += BATCH)
+        fork = step_arcs(program, first, fork, weights);
     step_junctions(program->junctions, weights);
 }
 
@@ -115,4 +121,5 @@ void program_free(Program *program) {
     junction_table_free(&program->junctions);
     purchase_table_free(&program->purchases);
     link_table_free(&program->arcs);
+    VECTOR_FREE(&program->forks);
 }

@@ -11,9 +11,9 @@
 #pragma once
 
 #include "base/table.h"
+#include "base/vector.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 /* The first junctions swallow flow, at a potential of 0. There are several because additions to
  * one would wait for each other. */
@@ -41,12 +41,10 @@ DEFINE_WORKING_TABLE(JunctionTable, junction_table, JUNCTION_COLUMNS)
     COLUMN(float, load, F32)
 DEFINE_WORKING_TABLE(PurchaseTable, purchase_table, PURCHASE_COLUMNS)
 
-/* An arc leads from a junction to one or two. A `second` of 0 stands for none. `cost` and `scale`
- * repeat its purchase's and its tail's. */
+/* `cost` and `scale` repeat its purchase's and its tail's. */
 #define LINK_COLUMNS(COLUMN)                                                                       \
     COLUMN(uint32_t, tail, U32)                                                                    \
     COLUMN(uint32_t, head, U32)                                                                    \
-    COLUMN(uint32_t, second, U32)                                                                  \
     COLUMN(uint32_t, purchase, U32)                                                                \
     COLUMN(float, cost, F32)                                                                       \
     COLUMN(float, scale, F32)                                                                      \
@@ -56,11 +54,16 @@ DEFINE_WORKING_TABLE(PurchaseTable, purchase_table, PURCHASE_COLUMNS)
     COLUMN(float, share_anchor, F32)
 DEFINE_WORKING_TABLE(LinkTable, link_table, LINK_COLUMNS)
 
+/* A further head of an arc, which gets the same flow. They are in order of arc. */
+typedef struct {
+    uint32_t arc, head;
+} Fork;
+
 typedef struct {
     JunctionTable junctions;
     PurchaseTable purchases;
     LinkTable arcs;
-    bool has_seconds;
+    VECTOR(Fork) forks;
 } Program;
 
 /* Written so that it compiles to no branch: the outcome is hard to predict. */

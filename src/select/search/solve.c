@@ -21,7 +21,8 @@ enum { MOST_FLOW_ADVANCES = 12 };
 #define WORTHWHILE_CONTRACTION 0.25
 #define WORTHWHILE_ELIMINATION 0.15
 
-/* The flows have stalled when an advance gains less than this share of what is missing. */
+/* The flows have stalled when an advance gains, on both bounds together, less than this share of
+ * what is missing. */
 #define STALLED_GAIN 0.2
 
 #define WIDEST_AMPLE_GAP 0.01
@@ -158,13 +159,13 @@ static bool relax(Solver *solver, Attempt *attempt, Task task, bool *useless) {
     bool can_shrink = false;
     double bound = 0;
     for (int advance = 1; advance <= MOST_FLOW_ADVANCES; advance++) {
-        double before = bound;
+        double before = attempt_target(attempt) - bound;
         bound = attempt_flows(attempt, flows);
         if (!task.is_trial && can_go_on(attempt, task)) solve_core(solver, attempt, task);
         if (!can_go_on(attempt, task)) break;
         can_shrink = attempt_mark_useless(attempt, useless) >
                      attempt->block->way_count * WORTHWHILE_ELIMINATION;
-        double gain = bound - before, missing = attempt_target(attempt) - bound;
+        double missing = attempt_target(attempt) - bound, gain = before - missing;
         if (can_shrink || gain < STALLED_GAIN * missing) break;
     }
     flows_free(flows);
