@@ -144,7 +144,10 @@ TEST(a_block_gets_the_same_ways_among_others_as_alone) {
         generate_random(&graphs[2], &random, (RandomShape){60, 4, 10, 0});
         IndexVector numbers[COUNT] = {0};
         uint32_t left = 0;
-        for (int i = 0; i < COUNT; i++) left += choice_graph_result_count(&graphs[i]);
+        for (int i = 0; i < COUNT; i++) {
+            left += choice_graph_result_count(&graphs[i]);
+            VECTOR_RESERVE(&numbers[i], 1);
+        }
         while (left) {
             uint32_t i = random_below(&random, COUNT);
             if (numbers[i].count == choice_graph_result_count(&graphs[i])) continue;

@@ -76,8 +76,8 @@ static void draw_deployment(Drawing *drawing) {
         DRAW_ONE_OF(drawing, ", `excluded_candidates`: [{`timing`: `ingestion_time`}]",
                     ", `excluded_candidates`: [{`summary_family`: `DDSketch`}]",
                     ", `excluded_candidates`: [{`summary_family`: `HydraCms`}]",
-                    ", `supported_summaries`: [{`summary_type`: `Cms`}, "
-                    "{`summary_type`: `CmsWithHeap`}, {`summary_type`: `UnivMon`}]",
+                    (", `supported_summaries`: [{`summary_type`: `Cms`}, "
+                     "{`summary_type`: `CmsWithHeap`}, {`summary_type`: `UnivMon`}]"),
                     ", `state_not_mergeable_across_windows`: [`Kll`]");
     draw(drawing, "}");
     draw_maybe(drawing, 0.2,

@@ -41,9 +41,9 @@ static const Theme small_promql[] = {
 };
 
 #define SQL_TIE                                                                                    \
-    "SELECT a.job, a.total / b.total FROM (SELECT job, sum(value) AS total FROM $m WHERE $w "      \
-    "GROUP BY job) a JOIN (SELECT job, count(*) AS total FROM $M WHERE $w GROUP BY job) b ON "     \
-    "a.job = b.job"
+    ("SELECT a.job, a.total / b.total FROM (SELECT job, sum(value) AS total FROM $m WHERE $w "     \
+     "GROUP BY job) a JOIN (SELECT job, count(*) AS total FROM $M WHERE $w GROUP BY job) b ON "    \
+     "a.job = b.job")
 
 static const Theme sql_themes[] = {
     {PHRASES("SELECT $b, approx_percentile_cont(value, $q) FROM $m WHERE $W GROUP BY $b",
