@@ -239,6 +239,7 @@ has_another_trial() { [[ $(trial) != @(|"$1") ]]; }
 test_only_a_workload_that_dies_twice_in_its_own_process_is_blamed() {
     slow_corpus 1 1
     local first
+    export OMP_NUM_THREADS=1 # so that "slow" is the only suspect
     in_background "$program" run manifest.json --out out
     hold_slow
     kill -9 $pid
