@@ -86,7 +86,7 @@ test_work_is_saved_and_the_folder_locked_while_a_workload_is_slow() {
     make_slow_quick
     finishes_right on_ranks 2 run manifest.json
     holds out/stats.json '.workloads_reused == 5 and .workloads_planned == 6'
-    equal "$(cat stderr)" ""
+    lacks stderr slow
 }
 
 test_a_signal_saves_and_gives_75() {

@@ -11,7 +11,7 @@
 /* HDF5 loses a few blocks of its own when it refuses a damaged file. */
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
-#define IGNORING_LEAKS(call) (__lsan_disable(), (call), __lsan_enable())
+#define IGNORING_LEAKS(call) (H5garbage_collect(), __lsan_disable(), (call), __lsan_enable())
 #else
 #define IGNORING_LEAKS(call) ((void)(call))
 #endif
