@@ -58,6 +58,26 @@ test_a_solver_must_agree_on_the_cost() {
     done
 }
 
+# The stand-in claims two phases: rank 0 takes 3 s in the first, and the last rank in the second.
+# The others take 1 s in each.
+test_a_projection_sums_the_slowest_rank_of_each_phase() {
+    # shellcheck disable=SC2016
+    peer pretend 'SKETCHPLAN_NO_MPI=1 "${@:2}"; file=${!#}; file=${file#--stats=}
+        jq --argjson n "$1" "[range(\$n - 1) | 1] as \$ones | .ranks = \$n |
+            .phases = [{cpu_seconds: ([3] + \$ones)}, {cpu_seconds: (\$ones + [3])}] |
+            .per_rank = [4, (\$ones[1:][] | 2), 4 | {processor_seconds: .}]" "$file" >changed
+        mv changed "$file"'
+    expect 0 tiny --sweep strong --sweep weak --ranks 4 --cores 2 --launcher 'pretend {ranks}'
+    # Without the series' comma, these are the columns that the header names.
+    sed -i 's/"connected, ranks"/connected/' out/measurements.csv
+    equal "$(column connected projected)" "false false true false false true "
+    [[ $(column connected busiest_rank_seconds) == *" 6 6 "*" 6 6 " ]] || fail "busiest rank"
+    [[ $(column connected imbalance) == *" 1.5 2 " ]] || fail "imbalance"
+    [[ $(column connected serial_share) == *" 0.25 0.1666666667 " ]] || fail "serial share"
+    contains out/strong-scaling.svg "stroke-dasharray"
+    contains out/weak-scaling.svg ">connected</text>"
+}
+
 test_a_launcher_that_starts_one_rank_fails_only_its_sweep() {
     expect 1 tiny --sweep weak --sweep memory --launcher 'env RANKS={ranks}'
     contains stderr "was to start 2 ranks, but the program counted 1"
