@@ -6,6 +6,8 @@
 #include "replay/corpus.h"
 #include "replay/report.h"
 
+#include <malloc.h>
+
 static struct {
     VerifyOptions verify;
     const char *plan_path;
@@ -70,6 +72,10 @@ static bool spares(const char *output, const char *input, Error *error) {
 }
 
 static ExitStatus execute(Settings *settings) {
+    /* Rows come and go by the megabyte. Handing each lot back to the system takes a quarter of the
+     * time. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
     OutputFile out = {0};
     Error error;
     bool passes = false;

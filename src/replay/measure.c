@@ -76,8 +76,8 @@ void measure_work(Verification *verification, const Dataset *samples, Span perio
     /* The same seed puts all schedules at about one time, so that they read the same rows. */
     schedules.requests = ALLOCATE(Requests, queries->count);
     for (uint32_t i = 0; i < queries->count; i++)
-        schedules.requests[i] =
-            requests_choose(&query_at(&schedules, i)->schedule, period, true, &(Random){seed});
+        schedules.requests[i] = requests_choose(&query_at(&schedules, i)->schedule, period,
+                                                SAMPLING_CONSECUTIVE, &(Random){seed});
 
     Program direct = program_part(&verification->queries, queries->items, queries->count);
     Program planned = program_part(&verification->plan, queries->items, queries->count);

@@ -29,6 +29,19 @@ static uint32_t rows_to_strain(const Step *step) {
     return (uint32_t)fmin(rows, 400000);
 }
 
+static bool builds_sketch(const Step *step) {
+    return step_gives_states(step) && !step_gives_states(step->inputs[0]) &&
+           family_is_sketch(family_of(step->operation.family));
+}
+
+uint32_t rows_for_sketches(const Program *planned) {
+    uint32_t rows = 0;
+    for (uint32_t i = 0; i < planned->steps.count; i++)
+        if (builds_sketch(planned->steps.items[i]))
+            rows = MAX(rows, rows_to_strain(planned->steps.items[i]));
+    return rows;
+}
+
 static void note_sketch(DataRequest *request, const Step *sketch, const Step *below) {
     for (uint32_t i = 0; i < below->input_count; i++)
         note_sketch(request, sketch, below->inputs[i]);
@@ -83,9 +96,7 @@ Dataset generate_data(Replay *replay, const Program *queries, const Program *pla
     add_unread_sources(queries, &request);
     for (uint32_t i = 0; i < planned->steps.count; i++) {
         const Step *step = planned->steps.items[i];
-        if (step_gives_states(step) && !step_gives_states(step->inputs[0]) &&
-            family_is_sketch(family_of(step->operation.family)))
-            note_sketch(&request, step, step);
+        if (builds_sketch(step)) note_sketch(&request, step, step);
     }
     for (uint32_t i = 0; i < request.sources.count; i++) {
         SourceNeed *need = &request.sources.items[i];

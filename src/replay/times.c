@@ -19,13 +19,13 @@ static int64_t awkward_time(Span period, Random *random) {
     return random_below(random, 4) ? time : floor_to(time, 60000) + random_below(random, 3) - 1;
 }
 
-static IntegerVector choose_ends(const Schedule *schedule, Span period, bool consecutive,
+static IntegerVector choose_ends(const Schedule *schedule, Span period, Sampling sampling,
                                  Random *random) {
     IntegerVector ends = {0};
     bool is_given = period.after_ms != ALL_TIME.after_ms;
     int64_t gap = schedule->kind == SCHEDULE_INTERVAL ? schedule->interval_ms : USUAL_GAP_MS;
     int64_t time = awkward_time(is_given ? period : USUAL_PERIOD, random);
-    for (uint32_t i = 0; i < REQUEST_COUNT; i++) {
+    for (uint32_t i = 0; i < (sampling == SAMPLING_FEWEST ? 1 : REQUEST_COUNT); i++) {
         if (schedule->time_count) {
             VECTOR_PUSH(&ends, schedule->times[random_below(random, schedule->time_count)]);
             continue;
@@ -33,15 +33,15 @@ static IntegerVector choose_ends(const Schedule *schedule, Span period, bool con
         if (schedule->kind == SCHEDULE_INTERVAL && schedule->has_phase)
             time = floor_to(time - schedule->phase_ms, gap) + schedule->phase_ms;
         VECTOR_PUSH(&ends, time);
-        time -= gap * (consecutive || !i ? 1 : 2 + random_below(random, 5));
+        time -= gap * (sampling == SAMPLING_CONSECUTIVE || !i ? 1 : 2 + random_below(random, 5));
         if (schedule->kind != SCHEDULE_INTERVAL) time += random_below(random, 1000);
     }
     integers_make_set(&ends);
     return ends;
 }
 
-static void add_request(Requests *requests, const Schedule *schedule, int64_t end, bool consecutive,
-                        Random *random) {
+static void add_request(Requests *requests, const Schedule *schedule, int64_t end,
+                        Sampling sampling, Random *random) {
     int64_t step = schedule->span_ms ? schedule->step_ms : 1, last = schedule->span_ms / step;
     QueryRequest request = {.clock.now_ms = end + schedule->delay_ms,
                             .first_time = requests->times.count};
@@ -49,12 +49,12 @@ static void add_request(Requests *requests, const Schedule *schedule, int64_t en
     request.clock.start_ms = end - last * step;
     request.clock.end_ms = end;
     IntegerVector steps = {0};
-    if (consecutive) {
+    if (sampling == SAMPLING_CONSECUTIVE) {
         for (int64_t i = 0; i <= last && i < MOST_CONSECUTIVE_STEPS; i++) VECTOR_PUSH(&steps, i);
     } else {
         VECTOR_PUSH(&steps, 0);
         VECTOR_PUSH(&steps, last);
-        for (int i = 0; i < INNER_STEPS; i++)
+        for (int i = 0; sampling == SAMPLING_SPREAD && i < INNER_STEPS; i++)
             VECTOR_PUSH(&steps, random_time((Span){0, last}, random));
         integers_make_set(&steps);
     }
@@ -66,11 +66,11 @@ static void add_request(Requests *requests, const Schedule *schedule, int64_t en
     VECTOR_FREE(&steps);
 }
 
-Requests requests_choose(const Schedule *schedule, Span period, bool consecutive, Random *random) {
+Requests requests_choose(const Schedule *schedule, Span period, Sampling sampling, Random *random) {
     Requests requests = {0};
-    IntegerVector ends = choose_ends(schedule, period, consecutive, random);
+    IntegerVector ends = choose_ends(schedule, period, sampling, random);
     for (uint32_t i = 0; i < ends.count; i++)
-        add_request(&requests, schedule, ends.items[i], consecutive, random);
+        add_request(&requests, schedule, ends.items[i], sampling, random);
     VECTOR_FREE(&ends);
     return requests;
 }

@@ -14,9 +14,15 @@ typedef struct {
     IntegerVector times;
 } Requests;
 
-/* A few requests of a schedule, each with a few of its steps, the first and last among them. Where
- * the schedule leaves times open they are awkward ones, in `period` if that is not ALL_TIME. */
-Requests requests_choose(const Schedule *schedule, Span period, bool consecutive, Random *random);
+typedef enum {
+    SAMPLING_SPREAD,      /* a few requests, each with its first and last steps and some between */
+    SAMPLING_FEWEST,      /* one request, with its first and last steps */
+    SAMPLING_CONSECUTIVE, /* requests and steps in a row, which share work as real ones do */
+} Sampling;
+
+/* Where the schedule leaves times open they are awkward ones, in `period` unless that is ALL_TIME.
+ */
+Requests requests_choose(const Schedule *schedule, Span period, Sampling sampling, Random *random);
 void requests_free(Requests *requests);
 
 /* As RFC 3339 has it, in UTC. */

@@ -9,6 +9,7 @@
 #include "replay/survey.h"
 
 enum {
+    HEAVY_SKETCH_ROWS = 50000,
     ROUNDS_WITH_VALUES = 4,
     MOST_ROUNDS_WITHOUT = 80, /* while looking for data on which the query gives something */
     MOST_ROUNDS = 250,        /* while a sketch is under suspicion */
@@ -76,7 +77,9 @@ static void take_finding(Trial *trial, Finding finding, int64_t time_ms, RoundTa
 
 static void run_round(Trial *trial, Random random) {
     QueryVerdict *verdict = trial->verdict;
-    Requests requests = requests_choose(&trial->query->schedule, trial->period, false, &random);
+    bool is_heavy = !trial->samples && rows_for_sketches(&trial->planned) > HEAVY_SKETCH_ROWS;
+    Requests requests = requests_choose(&trial->query->schedule, trial->period,
+                                        is_heavy ? SAMPLING_FEWEST : SAMPLING_SPREAD, &random);
     uint64_t seed = random_next(&random), values_before = verdict->values;
     Dataset generated = {0};
     if (!trial->samples)

@@ -1,26 +1,16 @@
 #include "tests/optimality/glpsol.h"
 
+#include "tests/support/program.h"
 #include "tests/support/test.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static bool run_glpsol(const char *model, const char *solution) {
     /* Its default rule can branch for minutes under a latency row. */
     const char *arguments[] = {"glpsol", "--pcost", "--lp", model, "--write", solution, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t child;
-    int status = -1;
-    if (posix_spawnp(&child, "glpsol", &actions, NULL, (char **)arguments, environ) == 0)
-        waitpid(child, &status, 0);
-    posix_spawn_file_actions_destroy(&actions);
+    int status = test_run_program(arguments, "/dev/null");
     return EXPECT_THAT(status == 0, "glpsol (package glpk-utils) is missing, or refused the model");
 }
 

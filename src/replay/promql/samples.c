@@ -69,7 +69,7 @@ static bool read_line(SampleReader *reader, const Source *line, Error *error) {
     }
     double time = strtod(value_end, &time_end);
     if (fabs(time) < LEAST_MILLISECONDS) time *= 1000;
-    char after = time_end[strspn(time_end, " \t\r")];
+    char after = time_end[strspn(time_end, " \t\n")];
     if (value_end == value || time_end == value_end || !(fabs(time) < LARGEST_TIME_MS) ||
         (after && after != '#'))
         return fail_at(error, position_after(line->start, text, (size_t)(value - text)),
