@@ -11,13 +11,13 @@
 enum {
     HEAVY_SKETCH_ROWS = 50000,
     ROUNDS_WITH_VALUES = 4,
+    ROUNDS_NEAR_THE_BOUND = 16,
     MOST_ROUNDS_WITHOUT = 80, /* while looking for data on which the query gives something */
     MOST_ROUNDS = 250,        /* while a sketch is under suspicion */
 };
 
-/* Both tests are made after every round, so a sound plan fails with a chance of at most
- * 2 * MOST_ROUNDS times the first: 5 in 10 million. */
-#define CHANCE_THAT_CONVICTS 1e-9
+/* There are two tests, so a sound plan fails with a chance of at most twice the first. */
+#define CHANCE_THAT_CONVICTS 1e-7
 #define CHANCE_THAT_LEAVES_DOUBT 1e-4
 
 /* The verification of one query. */
@@ -28,6 +28,7 @@ typedef struct {
     const Dataset *samples; /* NULL if data is generated */
     Span period;            /* that the samples cover */
     QueryVerdict *verdict;
+    bool is_heavy; /* its sketches take so many rows that few evaluations must do */
 
     uint32_t rounds_with_values;
     Evidence over_scope, per_value;
@@ -77,9 +78,10 @@ static void take_finding(Trial *trial, Finding finding, int64_t time_ms, RoundTa
 
 static void run_round(Trial *trial, Random random) {
     QueryVerdict *verdict = trial->verdict;
-    bool is_heavy = !trial->samples && rows_for_sketches(&trial->planned) > HEAVY_SKETCH_ROWS;
-    Requests requests = requests_choose(&trial->query->schedule, trial->period,
-                                        is_heavy ? SAMPLING_FEWEST : SAMPLING_SPREAD, &random);
+
+    Requests requests =
+        requests_choose(&trial->query->schedule, trial->period,
+                        trial->is_heavy ? SAMPLING_FEWEST : SAMPLING_SPREAD, &random);
     uint64_t seed = random_next(&random), values_before = verdict->values;
     Dataset generated = {0};
     if (!trial->samples)
@@ -102,39 +104,38 @@ static void run_round(Trial *trial, Random random) {
     trial->rounds_with_values += verdict->values > values_before;
     evidence_add(&trial->over_scope, tally.failures, tally.evaluations);
     evidence_add(&trial->per_value, tally.beyond, tally.estimates);
-    verdict->failure_rate = evidence_rate(trial->over_scope);
+    verdict->failure_rate = evidence_rate(&trial->over_scope);
     judge_close(&judge);
     dataset_free(&generated);
     requests_free(&requests);
 }
 
-/* Scaled-down data has fewer values than the facts allow, so it is by far the likelier to show a
- * break of the plan's claim for each value than one of its promise for them all. */
-static double chance_of_failures(const Trial *trial, const char **scope, double *rate,
-                                 double *promised) {
-    const Output *promise = &trial->verdict->promise;
-    double claim = promise->step->value_failure > 0 ? promise->step->value_failure : 1;
-    double over_scope = evidence_chance(trial->over_scope, promise->failure_probability);
-    double per_value = evidence_chance(trial->per_value, claim);
-    bool by_value = per_value < over_scope;
-    *scope = by_value || trial->query->target.scope == SCOPE_PER_VALUE ? "values" : "results";
-    *rate = evidence_rate(by_value ? trial->per_value : trial->over_scope);
-    *promised = by_value ? claim : promise->failure_probability;
-    return fmin(over_scope, per_value);
-}
-
-/* Returns whether another round could tell more. */
+/* Scaled-down data has fewer values than the facts allow, so it is far likelier to break the plan's
+ * claim for each value than its promise for them all. Returns whether either is in doubt. */
 static bool weigh_failures(Trial *trial) {
-    const char *scope;
-    double rate, promised, chance = chance_of_failures(trial, &scope, &rate, &promised);
+    bool by_value = evidence_chance(&trial->per_value) < evidence_chance(&trial->over_scope);
+    const Evidence *evidence = by_value ? &trial->per_value : &trial->over_scope;
+    double chance = evidence_chance(evidence);
     bool is_last = trial->verdict->rounds >= MOST_ROUNDS;
     if (chance < (is_last ? CHANCE_THAT_LEAVES_DOUBT : CHANCE_THAT_CONVICTS))
-        decide(
-            trial, chance < CHANCE_THAT_CONVICTS ? VERDICT_FAILED : VERDICT_NOT_VERIFIED,
-            arena_format(&trial->replay->arena,
-                         "%.3g%% of the %s are beyond the promised error, where %.3g%% may be: %s",
-                         100 * rate, scope, 100 * promised, trial->example));
+        decide(trial, chance < CHANCE_THAT_CONVICTS ? VERDICT_FAILED : VERDICT_NOT_VERIFIED,
+               arena_format(
+                   &trial->replay->arena,
+                   "%.3g%% of the %s are beyond the promised error, where %.3g%% may be: %s",
+                   100 * evidence_rate(evidence),
+                   by_value || trial->query->target.scope == SCOPE_PER_VALUE ? "values" : "results",
+                   100 * evidence->promised, trial->example));
     return chance < 1 && !is_last;
+}
+
+/* A bound that is meant to fail only rarely lies far out, so errors near it deserve a longer look.
+ */
+static bool wants_more_rounds(const Trial *trial) {
+    const QueryVerdict *verdict = trial->verdict;
+    bool is_close = verdict->promise.failure_probability > 0 && !trial->is_heavy &&
+                    verdict->worst_error > 0.6 * verdict->promise.error;
+    return verdict->rounds < MOST_ROUNDS_WITHOUT &&
+           trial->rounds_with_values < (is_close ? ROUNDS_NEAR_THE_BOUND : ROUNDS_WITH_VALUES);
 }
 
 static bool promise_meets_target(const Output *promise, const Target *target) {
@@ -173,12 +174,13 @@ static void conclude(Trial *trial) {
 static void run_trial(Trial *trial, uint64_t seed) {
     QueryVerdict *verdict = trial->verdict;
     Hash id = hash_string(trial->query->id);
-    for (bool goes_on = true; goes_on && !verdict->reason;) {
-        run_round(trial, (Random){HASH_WORDS(seed, HASH_PARTS(id), verdict->rounds).low});
-        goes_on = (!verdict->reason && weigh_failures(trial)) ||
-                  (trial->rounds_with_values < ROUNDS_WITH_VALUES &&
-                   verdict->rounds < MOST_ROUNDS_WITHOUT);
-    }
+    double claim = verdict->promise.step->value_failure;
+    trial->over_scope.promised = verdict->promise.failure_probability;
+    trial->per_value.promised = claim > 0 ? claim : 1;
+    trial->is_heavy = !trial->samples && rows_for_sketches(&trial->planned) > HEAVY_SKETCH_ROWS;
+    do run_round(trial, (Random){HASH_WORDS(seed, HASH_PARTS(id), verdict->rounds).low});
+    while (!verdict->reason && (weigh_failures(trial) || wants_more_rounds(trial)) &&
+           !verdict->reason);
     if (!verdict->reason) conclude(trial);
 }
 

@@ -76,8 +76,9 @@ test_a_coarser_distinct_count_is_caught() {
 }
 
 test_a_coarser_ranking_is_caught() {
-    input '{accuracy: {max_error: 0.01, failure_probability: 0.01}}' 'topk(5, count_over_time(latency[10m]))'
-    jq '.deployment_capabilities.supported_summaries = [{summary_type: "CmsWithHeap"}]' input.json >ranking.json
+    input '{accuracy: {max_error: 0.02, failure_probability: 0.01}}' 'topk(5, sum_over_time(latency[10m]))'
+    jq '.deployment_capabilities = {supported_summaries: [{summary_type: "CmsWithHeap"}],
+        excluded_candidates: [{operator: "Aggregate"}]}' input.json >ranking.json
     mv ranking.json input.json
     edit '(.nodes[].summary.width | numbers) = 8'
     caught "beyond the promised error"

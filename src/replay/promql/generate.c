@@ -12,7 +12,7 @@
 enum {
     SAMPLES_PER_SPAN = 12,
     MOST_ROWS = 40000, /* of a source in one round */
-    USUAL_SKETCHED_ROWS = 60000,
+    USUAL_SKETCHED_ROWS = 30000,
     MOST_SKETCHED_ROWS = 400000,
     MOST_EVEN_ROWS = 1000000,
     MOST_ENTITIES = 3000,
@@ -287,7 +287,7 @@ static uint32_t entity_count(Generator *generator, const Selection *selection,
         generator->style == STYLE_CROWDED)
         return MIN(need->sketch_rows, MOST_ENTITIES);
     if (generator->style == STYLE_BARE) return 1 + random_below(&random, 2);
-    if (need->sketch_rows) return MIN(MAX(USUAL_SKETCHED_ROWS / need->sketch_rows, 1), 6);
+    if (need->sketch_rows) return MIN(MAX(USUAL_SKETCHED_ROWS / need->sketch_rows, 1), 24);
     return generator->style == STYLE_UNIQUE ? 4 : 7;
 }
 
