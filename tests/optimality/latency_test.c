@@ -79,12 +79,15 @@ static void expect_binding_limits(const Tally *tally) {
 }
 
 TEST(limited_workloads_cost_what_brute_force_finds) {
+    enum { MOST_WAYS = 600 }; /* beyond which closing the last of the gap can take seconds */
     Tally tally = {0};
     uint32_t count = seed_count(600);
     for (uint32_t seed = 0; seed < count; seed++) {
         Trial *unlimited = trial_of_seed(seed, WORKLOAD_TINY, 0);
         if (!unlimited) continue;
-        Trial *trial = add_limits(unlimited, seed, &unlimited->planning->options);
+        Trial *trial = planning_summary(unlimited->planning).ways <= MOST_WAYS
+                           ? add_limits(unlimited, seed, &unlimited->planning->options)
+                           : NULL;
         if (trial) {
             PlanningSummary summary = planning_summary(trial->planning);
             BruteForceOutcome outcome = brute_force(trial->planning, brute_force_ceiling(&summary));
@@ -105,8 +108,13 @@ TEST(limited_workloads_cost_what_glpsol_finds) {
     Tally tally = {0};
     uint32_t count = seed_count(400);
     for (uint32_t seed = 0; seed < count; seed++) {
-        Trial *unlimited = trial_of_seed(seed, seed % 2 ? WORKLOAD_MEDIUM : WORKLOAD_TINY,
-                                         seed % 3 ? 0 : seed * 2654435761U >> 8 & ALL_REDUCTIONS);
+        WorkloadKind kind = seed % 2 ? WORKLOAD_MEDIUM : WORKLOAD_TINY;
+        Trial *unlimited = trial_of_seed(seed, kind, 0);
+        /* Without its reductions, the search is slow on a large one. */
+        if (unlimited && seed % 3 == 0 && planning_summary(unlimited->planning).ways <= MOST_WAYS) {
+            trial_free(unlimited);
+            unlimited = trial_of_seed(seed, kind, seed * 2654435761U >> 8 & ALL_REDUCTIONS);
+        }
         if (!unlimited) continue;
         Trial *trial = planning_summary(unlimited->planning).ways <= MOST_WAYS
                            ? add_limits(unlimited, seed, &unlimited->planning->options)

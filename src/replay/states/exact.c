@@ -120,7 +120,38 @@ static void update_sorted(State *state, const StateRow *row) {
     sorted->in_order = false;
 }
 
+static uint32_t end_of_run(const NumberVector *values, uint32_t start) {
+    uint32_t end = MIN(start + 1, values->count);
+    while (end < values->count && values->items[end - 1] <= values->items[end]) end++;
+    return end;
+}
+
+/* Merges ascending runs in pairs, so k windows that are each in order take log k passes. */
+static void put_in_order(Sorted *sorted) {
+    NumberVector *values = &sorted->values, merged = {0};
+    while (!sorted->in_order && end_of_run(values, 0) < values->count) {
+        merged.count = 0;
+        VECTOR_RESERVE(&merged, values->count);
+        while (merged.count < values->count) {
+            uint32_t left = merged.count, middle = end_of_run(values, left), right = middle,
+                     end = end_of_run(values, middle);
+            while (merged.count < end) {
+                bool from_left =
+                    right == end || (left < middle && values->items[left] <= values->items[right]);
+                merged.items[merged.count++] = values->items[from_left ? left++ : right++];
+            }
+        }
+        NumberVector spare = *values;
+        *values = merged;
+        merged = spare;
+    }
+    VECTOR_FREE(&merged);
+    sorted->in_order = true;
+}
+
+/* A window is put in order when it is first merged, which changes none of its answers. */
 static void merge_sorted(State *into, const State *other) {
+    put_in_order((Sorted *)other);
     const NumberVector *values = &((const Sorted *)other)->values;
     for (uint32_t i = 0; i < values->count; i++)
         update_sorted(into, &(StateRow){.value = values->items[i]});
@@ -132,8 +163,7 @@ static double sorted_value_at(const State *state, uint64_t rank) {
 
 static bool read_sorted(State *state, const StateQuestion *question, double *result) {
     Sorted *sorted = (Sorted *)state;
-    if (!sorted->in_order) VECTOR_SORT(&sorted->values, compare_values);
-    sorted->in_order = true;
+    put_in_order(sorted);
     *result = interpolated_quantile(state, state->rows - sorted->values.count, question->parameter,
                                     sorted_value_at);
     return true;
