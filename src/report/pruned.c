@@ -304,8 +304,11 @@ static const char *missing_state_words(const Inquiry *inquiry, GroupId reader) {
             !uses(inquiry, USES_CANDIDATE, candidate.index, 0))
             continue;
         GroupId state = candidate_input(memo, candidate, 0);
-        FOR_EACH_CANDIDATE (maker, memo, state)
-            if (HAS_ID(chain_under(memo, maker))) return NULL; /* see explain_chains_of */
+        FOR_EACH_CANDIDATE (maker, memo, state) {
+            bool takes_whole_windows = memo->candidates.input_count[maker.index] > 1;
+            if (takes_whole_windows || HAS_ID(chain_under(memo, maker)))
+                return NULL; /* see explain_chains_of */
+        }
         return unchained_words(memo, state);
     }
     return "it takes a mergeable state, and this query can use none here";
@@ -317,8 +320,11 @@ static void explain_scan(Inquiry *inquiry, GroupId scan, const Path *path) {
         rule_out(inquiry, "running it as written", objection_words(PRUNED_RAW_DATA_NOT_RETAINED),
                  path->reader);
     bool chained = uses(inquiry, USES_CHAIN_OVER, scan.index, 0);
-    /* Without ingestion, a deployment that keeps results can still keep windows. */
-    if (chained && !facts_are_ingesting(&memo->workload->facts)) return;
+    /* Without ingestion, a deployment that keeps results can still keep windows. Without a phase,
+     * a reader can still take whole ones. */
+    if (chained && (!facts_are_ingesting(&memo->workload->facts) ||
+                    !context_of(&inquiry->model->contexts, path->place.context)->grid_ms))
+        return;
     const char *obstacle = chain_obstacle(inquiry->model, inquiry->query, scan, path->place);
     if (!obstacle) obstacle = missing_state_words(inquiry, path->reader);
     if (obstacle)

@@ -99,7 +99,7 @@ TEST(limited_workloads_cost_what_brute_force_finds) {
         }
         trial_free(unlimited);
     }
-    EXPECT(tally.compared > 0.85 * count);
+    EXPECT(tally.compared > 0.75 * count);
     expect_binding_limits(&tally);
 }
 

@@ -105,6 +105,7 @@ TEST(other_capabilities_are_named) {
 
 TEST(what_keeps_a_chain_away_is_named) {
     SAYS(TOTAL "every 1m at unknown", "schedule whose phase is unknown (use fixed_interval_at)");
+    DOES_NOT_SAY(TOTAL "every 1m at unknown\nrules all", "A window chain cannot be had");
     SAYS("query sum(m)",
          "A window chain cannot be had: an instant selector must see stale markers");
     SAYS(TOTAL "arrival \"unknown\"", "the data is not arriving (arrival)");
