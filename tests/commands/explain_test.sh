@@ -22,7 +22,7 @@ test_the_documented_example_is_real() {
 }
 
 test_planning_options_apply() {
-    expect 0 sketchplan explain "$checkout" --query traffic --disable chains --stats stats.json
+    expect 0 sketchplan explain "$checkout" --query traffic --disable chains --disable whole-windows --stats stats.json
     contains stdout "(--disable chains)"
     holds stats.json 'has("version")'
 }
