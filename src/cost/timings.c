@@ -113,7 +113,7 @@ StateLayout calibrated_layout(const Calibration *calibration, const CostModel *m
         const StateSize *size = &deployment->state_sizes[i];
         if (strcmp(size->family, family->name) != 0) continue;
         StateLayout layout = family->layout(parameters, contents, COSTS_MEASURED);
-        layout.bytes = size->least_bytes +
+        layout.bytes = size->least_bytes + size->bytes_per_group * contents.distinct_items +
                        fmin(size->bytes_per_place * layout_places(family, layout, contents),
                             size->scale * layout.bytes);
         return layout;

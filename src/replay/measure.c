@@ -4,6 +4,8 @@
 #include "replay/memory.h"
 #include "replay/survey.h"
 
+#include <malloc.h>
+
 typedef struct {
     const Workload *workload;
     IndexVector queries; /* those of one cohort together */
@@ -64,6 +66,9 @@ static StepWork *run_all(Replay *replay, const Program *whole, const Program *pa
 }
 
 void measure_work(Verification *verification, const Dataset *samples, Span period, uint64_t seed) {
+    /* Giving pages back and faulting them in again would take longer than most operators do. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
     Replay *replay = &verification->replay;
     Schedules schedules = {.workload = replay->workload};
     IndexVector *queries = &schedules.queries;

@@ -1,6 +1,7 @@
 #include "replay/report.h"
 
 #include "base/json_writer.h"
+#include "replay/prediction.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -76,6 +77,20 @@ static void add_work(Text *text, const char *name, StepWork work) {
                 work.per_second.rows_made, work.per_second.cpu_seconds, work.bytes_held);
 }
 
+static bool is_calibrated(const Verification *verification) {
+    return verification->replay.workload->deployment.operator_timing_count > 0;
+}
+
+static void add_prediction(const Verification *verification, Text *text) {
+    Footprint predicted =
+        footprint_predicted(&verification->replay, &verification->plan, verification->plan_work);
+    Footprint measured = footprint_measured(&verification->plan, verification->plan_work);
+    text_format(text, "\n%-14s  %12s  %12s\n", "The plan", "CPU seconds", "Bytes");
+    text_format(text, "%-14s  %12.4g  %12.4g\n", "Predicted", predicted.cpu_seconds,
+                predicted.bytes);
+    text_format(text, "%-14s  %12.4g  %12.4g\n", "Measured", measured.cpu_seconds, measured.bytes);
+}
+
 void verification_write_text(const Verification *verification, Text *text) {
     int width = (int)strlen("Query");
     bool has_sketches = false;
@@ -104,6 +119,7 @@ void verification_write_text(const Verification *verification, Text *text) {
         add_work(text, "Plan", total_work(verification->plan_work, &verification->plan));
         add_work(text, "Queries alone",
                  total_work(verification->direct_work, &verification->queries));
+        if (is_calibrated(verification)) add_prediction(verification, text);
     }
     text_add(text, "\nQueries: ");
     text_add_verdict_counts(text, verification->counts);
@@ -175,12 +191,26 @@ static void end_with_work(JsonWriter json, StepWork work) {
     json_end_object(json);
 }
 
+static void put_footprint(JsonWriter json, const char *key, Footprint footprint) {
+    json_begin_object(json, key);
+    json_put_number(json, "cpu_seconds_per_second", footprint.cpu_seconds);
+    json_put_number(json, "bytes", footprint.bytes);
+    json_end_object(json);
+}
+
 static void put_work(JsonWriter json, const Verification *verification) {
     json_begin_object(json, "work");
     json_begin_object(json, "plan");
     end_with_work(json, total_work(verification->plan_work, &verification->plan));
     json_begin_object(json, "direct");
     end_with_work(json, total_work(verification->direct_work, &verification->queries));
+    if (is_calibrated(verification)) {
+        put_footprint(json, "predicted",
+                      footprint_predicted(&verification->replay, &verification->plan,
+                                          verification->plan_work));
+        put_footprint(json, "measured",
+                      footprint_measured(&verification->plan, verification->plan_work));
+    }
     json_begin_array(json, "nodes");
     for (uint32_t i = 0; i < verification->plan.steps.count; i++) {
         json_begin_object(json, NULL);

@@ -25,6 +25,10 @@ size_t held_state_bytes(const HeldState *state) {
     return state->real ? state_bytes(state->real) : 0;
 }
 
+StateContents held_state_contents(const HeldState *state) {
+    return state->real ? state_contents(state->real) : (StateContents){.magnitude_ratio = 1};
+}
+
 static StateShape shape_of(const Replay *replay, const Step *step, uint64_t seed) {
     return (StateShape){family_of(step->operation.family), step->parameters, seed,
                         .nan_is_greatest = replay->language != LANGUAGE_PROMQL};

@@ -6,6 +6,7 @@
 void held_state_retain(HeldState *state);
 void held_state_release(HeldState *state);
 size_t held_state_bytes(const HeldState *state);
+StateContents held_state_contents(const HeldState *state);
 
 /* Pushes one state for each group of the inputs' rows, or of their states. */
 bool summaries_build(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,

@@ -229,7 +229,7 @@ bool verify(const Workload *workload, const Value *plan, const VerifyOptions *op
     dataset_sort(&samples);
     Trial trial = {replay, .samples = options->samples_path ? &samples : NULL,
                    .period = period_of(&samples)};
-    for (uint32_t i = 0; ready && i < workload->queries.count; i++) {
+    for (uint32_t i = 0; ready && !options->only_measures && i < workload->queries.count; i++) {
         verify_query(verification, i, options->seed, trial);
         verification->counts[verification->verdicts[i].verdict]++;
         if (options->progress) progress_update(options->progress, i + 1);

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t seed;
     const char *samples_path; /* the user's own data; NULL to generate some */
     bool measures_work;
+    bool only_measures; /* no answer is compared */
     Progress *progress; /* in queries; may be NULL */
 } VerifyOptions;
 

@@ -2,6 +2,7 @@
 
 #include "replay/summaries.h"
 
+#include <math.h>
 #include <time.h>
 
 static double thread_seconds(void) {
@@ -16,6 +17,10 @@ void work_add(Work *total, Work part, double factor) {
     total->rows_made += factor * part.rows_made;
     total->bytes_made += factor * part.bytes_made;
     total->cpu_seconds += factor * part.cpu_seconds;
+    total->rows_passed += factor * part.rows_passed;
+    total->rows_in_states += factor * part.rows_in_states;
+    total->items_in_states += factor * part.items_in_states;
+    total->spans_of_states += factor * part.spans_of_states;
 }
 
 static void charge(Meter *meter, const Step *step, Work work) {
@@ -44,9 +49,22 @@ MeterMark meter_enter(Meter *meter) {
 void meter_leave(Meter *meter, MeterMark mark, const Step *step, uint32_t rows_read,
                  const Rows *made) {
     if (!meter) return;
+    /* Handing out its windows is the work of whoever reads them. */
+    if (made->is_passed_on && step->operation.kind == OPERATOR_WINDOW_CHAIN) {
+        meter->inner_seconds += mark.outer_inner_seconds;
+        return;
+    }
     Work work = {.runs = 1, .rows_read = rows_read};
     work.cpu_seconds = thread_seconds() - mark.start - meter->inner_seconds;
-    if (!made->is_passed_on) {
+    if (made->is_passed_on) {
+        work.rows_passed = made->count;
+    } else {
+        for (uint32_t i = 0; i < made->states_held; i++) {
+            StateContents contents = held_state_contents(made->items[i].state);
+            work.rows_in_states += contents.rows;
+            work.items_in_states += contents.distinct_items;
+            work.spans_of_states += log(contents.magnitude_ratio) * (1 + contents.both_signs);
+        }
         work.rows_made = made->count;
         work.bytes_made = bytes_of(made);
     }
@@ -71,7 +89,8 @@ void meter_end_refresh(Meter *meter, const Step *outer_payer, const Rows *made) 
         VECTOR_PUSH(&meter->refreshes, (Refreshes){0});
     Refreshes *refreshes = &meter->refreshes.items[meter->payer->number];
     refreshes->count++;
-    if (made) refreshes->bytes += bytes_of(made);
+    refreshes->bytes += made ? bytes_of(made) : 0;
+    refreshes->rows += made ? made->count : 0;
     meter->payer = outer_payer;
 }
 
@@ -92,9 +111,10 @@ StepWork *meter_finish(Meter *meter, const Program *program) {
     for (uint32_t i = 0; i < meter->refreshes.count; i++) {
         Refreshes refreshes = meter->refreshes.items[i];
         const Step *step = program->steps.items[i];
-        if (refreshes.count > 0)
-            steps[i].bytes_held =
-                refreshes.bytes / refreshes.count * (double)step->retention_ms / period_ms(step);
+        if (refreshes.count == 0) continue;
+        double share = (double)step->retention_ms / period_ms(step) / refreshes.count;
+        steps[i].bytes_held = refreshes.bytes * share;
+        steps[i].rows_held = refreshes.rows * share;
     }
     VECTOR_FREE(&meter->accounts);
     VECTOR_FREE(&meter->refreshes);

@@ -6,11 +6,15 @@
 /* What one step does, without what its inputs do. A state counts as a row. */
 typedef struct {
     double runs, rows_read, rows_made, bytes_made, cpu_seconds;
+    double rows_passed; /* on from an input, and so not made */
+    /* Summed over the states that it made. A span is the logarithm of a ratio of magnitudes,
+     * counted for each sign. */
+    double rows_in_states, items_in_states, spans_of_states;
 } Work;
 
 typedef struct {
-    Work per_second;   /* of the deployment's time */
-    double bytes_held; /* across evaluations */
+    Work per_second;              /* of the deployment's time */
+    double bytes_held, rows_held; /* across evaluations */
 } StepWork;
 
 /* The work of one step for one kept step, or for the requests themselves. */
@@ -20,7 +24,7 @@ typedef struct {
 } Account;
 
 typedef struct {
-    double count, bytes;
+    double count, bytes, rows;
 } Refreshes;
 
 /* Zeroed, it is ready. */

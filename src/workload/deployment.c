@@ -3,7 +3,8 @@
 const char *const timing_figure_names[] = {"per_run",       "per_row_read",   "per_row_made",
                                            "per_term",      "per_comparison", "per_probe",
                                            "per_state_byte"};
-const char *const size_figure_names[] = {"least_bytes", "bytes_per_place", "scale"};
+const char *const size_figure_names[] = {"least_bytes", "bytes_per_place", "scale",
+                                         "bytes_per_group"};
 
 static void override_flag(Stated *flag, Stated stronger) {
     if (stronger != UNSTATED) *flag = stronger;

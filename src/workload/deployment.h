@@ -48,7 +48,7 @@ typedef struct {
     double error, failure_probability; /* of each value */
 } MeasuredGuarantee;
 
-enum { TIMING_FIGURE_COUNT = 7, SIZE_FIGURE_COUNT = 3 };
+enum { TIMING_FIGURE_COUNT = 7, SIZE_FIGURE_COUNT = 4 };
 extern const char *const timing_figure_names[TIMING_FIGURE_COUNT];
 extern const char *const size_figure_names[SIZE_FIGURE_COUNT];
 
@@ -71,6 +71,7 @@ typedef struct {
     union {
         struct {
             double least_bytes, bytes_per_place, scale;
+            double bytes_per_group; /* of a state that groups share */
         };
         double figures[SIZE_FIGURE_COUNT];
     };

@@ -148,7 +148,8 @@
     FIELD(in.family, STRING)                                                                       \
     FIELD(in.least_bytes, NUMBER)                                                                  \
     FIELD(in.bytes_per_place, NUMBER)                                                              \
-    FIELD(in.scale, NUMBER)
+    FIELD(in.scale, NUMBER)                                                                        \
+    FIELD(in.bytes_per_group, NUMBER)
 
 #define DEPLOYMENT_FIELDS(FIELD, in)                                                               \
     FIELD(in.raw_data_retained, ENUM(STATED_TRUE))                                                 \

@@ -1,3 +1,4 @@
+#include "replay/memory.h"
 #include "replay/promql/patterns.h"
 #include "replay/promql/promql.h"
 
@@ -25,6 +26,7 @@ bool run_latest(Machine *machine, const Step *step, Moment moment, const Rows *c
     moment.span = (Span){moment.time_ms - step->operation.range_ms, moment.time_ms};
     const Rows *samples = machine_read(machine, step->inputs[0], moment);
     if (!samples) return false;
+    meter_add_rows_read(machine->memory->meter, step, samples->count);
     rows_inherit(out, samples);
     KeyNumbers *seen = &store_of(machine)->numbers[0];
     key_numbers_clear(seen);

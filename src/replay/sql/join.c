@@ -1,4 +1,5 @@
 /* Joins: by hashing where the sides must be equal, and else pair by pair. */
+#include "replay/memory.h"
 #include "replay/sql/relation.h"
 
 typedef struct {
@@ -70,6 +71,7 @@ static bool read_right(Join *join, const Tuple *left) {
     join->right = machine_read(run->evaluation.machine, run->step->inputs[1], run->moment);
     store_leave(run->store);
     TRY(join->right);
+    meter_add_rows_read(run->evaluation.machine->memory->meter, run->step, join->right->count);
     rows_inherit(run->out, join->right);
     map_clear(&join->chain_by_hash);
     join->next = reallocate(join->next, join->right->count, sizeof *join->next);
@@ -164,6 +166,7 @@ static bool run_join(Run *run) {
         relation_of(run->step->inputs[1])->reads_outer_row && join.kind != FUNCTION_FULL_JOIN;
     find_keys(&join);
     const Rows *left = machine_read(run->evaluation.machine, run->step->inputs[0], run->moment);
+    if (left) meter_add_rows_read(run->evaluation.machine->memory->meter, run->step, left->count);
     bool joined = left && join_rows(&join, left);
     rows_release(left);
     rows_release(join.right);

@@ -90,6 +90,14 @@ static void list(const State *state, RankedItems *items) {
     VECTOR_FREE(&keys.numbers);
 }
 
+static void describe(const State *state, StateContents *contents) {
+    const Sketch *sketch = (const Sketch *)state;
+    if (state->shape.family->shared_by_groups)
+        contents->distinct_items = sketch->keys.numbers.count;
+    else if (!sketch->matrix.counters)
+        contents->distinct_items = (double)sketch->matrix.cells.count / sketch->matrix.rows;
+}
+
 static const char *plain_objection(const double *size) {
     return matrix_objection(size[DEPTH], size[WIDTH]);
 }
@@ -117,8 +125,8 @@ static size_t further_bytes(const State *state) {
 }
 
 #define MATRIX                                                                                     \
-    .size = sizeof(Sketch), .merge = merge, .prepare = prepare, .release = release,                \
-    .further_bytes = further_bytes
+    .size = sizeof(Sketch), .merge = merge, .describe = describe, .prepare = prepare,              \
+    .release = release, .further_bytes = further_bytes
 #define PLAIN MATRIX, .update = update_plain, .read = read_plain, .objection = plain_objection
 #define WITH_HEAP MATRIX, .update = update_with_heap, .list = list, .objection = heap_objection
 #define GRID                                                                                       \

@@ -99,6 +99,15 @@ static bool read(State *state, const StateQuestion *question, double *result) {
     return true;
 }
 
+static void describe(const State *state, StateContents *contents) {
+    const DdSketch *sketch = (const DdSketch *)state;
+    const Side *side = sketch->positive.finite ? &sketch->positive : &sketch->negative;
+    if (!side->finite) return;
+    contents->magnitude_ratio =
+        fmin(magnitude_at(sketch, side, side->finite - 1) / magnitude_at(sketch, side, 0), DBL_MAX);
+    contents->both_signs = sketch->positive.finite && sketch->negative.finite;
+}
+
 /* At the least alpha, all doubles together span nearly 2^30 buckets. */
 static const char *objection(const double *parameters) {
     return parameters[0] >= 1e-6 && parameters[0] < 1 ? NULL
@@ -121,6 +130,7 @@ const StateKind ddsketch_states = {sizeof(DdSketch),
                                    update,
                                    merge,
                                    .read = read,
+                                   .describe = describe,
                                    .objection = objection,
                                    .prepare = prepare,
                                    .release = release,

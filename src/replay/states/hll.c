@@ -94,6 +94,11 @@ static bool read(State *state, const StateQuestion *question, double *result) {
     return true;
 }
 
+static void describe(const State *state, StateContents *contents) {
+    const Hll *hll = (const Hll *)state;
+    if (!hll->registers) contents->distinct_items = hll->hashes.numbers.count;
+}
+
 static const char *objection(const double *parameters) {
     return !objection_to_counts(parameters, 1) && parameters[0] >= 4 && parameters[0] <= 30
                ? NULL
@@ -114,6 +119,7 @@ const StateKind hll_states = {sizeof(Hll),
                               update,
                               merge,
                               .read = read,
+                              .describe = describe,
                               .objection = objection,
                               .prepare = prepare,
                               .release = release,

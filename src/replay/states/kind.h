@@ -22,6 +22,7 @@ struct StateKind {
     bool (*read)(State *state, const StateQuestion *question, double *result);
     void (*list)(const State *state, RankedItems *items); /* its ranked items, or its groups */
     const char *(*objection)(const double *parameters);
+    void (*describe)(const State *state, StateContents *contents); /* else all rows differ */
     void (*prepare)(State *state);
     void (*release)(State *state);
     size_t (*further_bytes)(const State *state);

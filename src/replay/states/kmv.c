@@ -29,6 +29,10 @@ static bool read(State *state, const StateQuestion *question, double *result) {
     return true;
 }
 
+static void describe(const State *state, StateContents *contents) {
+    contents->distinct_items = ((const Kmv *)state)->hashes.numbers.count;
+}
+
 static const char *objection(const double *parameters) {
     return objection_to_counts(parameters, 1);
 }
@@ -43,6 +47,7 @@ const StateKind kmv_states = {sizeof(Kmv),
                               update,
                               merge,
                               .read = read,
+                              .describe = describe,
                               .objection = objection,
                               .prepare = prepare,
                               .release = release,

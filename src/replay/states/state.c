@@ -70,6 +70,14 @@ void state_merge(State *into, const State *other) {
 
 uint64_t state_rows(const State *state) { return state->rows; }
 
+StateContents state_contents(const State *state) {
+    StateContents contents = {
+        .rows = (double)state->rows, .distinct_items = (double)state->rows, .magnitude_ratio = 1};
+    if (state->kind->describe) state->kind->describe(state, &contents);
+    contents.all_keys = contents.distinct_items;
+    return contents;
+}
+
 size_t state_bytes(const State *state) {
     return state->kind->size + (state->kind->further_bytes ? state->kind->further_bytes(state) : 0);
 }

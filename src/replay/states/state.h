@@ -47,6 +47,9 @@ void state_merge(State *into, const State *other);
 /* The rows put in, through merges too. An aggregate of none has no result in PromQL. */
 uint64_t state_rows(const State *state);
 
+/* What went into it, as far as that decides its size. */
+StateContents state_contents(const State *state);
+
 /* The memory that it holds now. */
 size_t state_bytes(const State *state);
 
