@@ -36,6 +36,15 @@ test_nested_windows_give_the_same_answer() {
     holds plan.json "$nested"
 }
 
+test_few_sketches_of_a_source_are_nested_but_not_many() {
+    for queries in 10 200; do
+        sketchplan generate --shape quantiles --queries "$queries" --out "$queries.json"
+        sketchplan plan "$queries.json" --run-until stage1_pass2 --out "$queries.txt"
+    done
+    contains 10.txt "(nested-windows)"
+    equal "$(grep -c 'SummaryMerge DDSketch.*(nested-windows)' 200.txt)" 0
+}
+
 test_fused_aggregates_give_the_same_answer() {
     group one '' 'a=sum by (job) (rate(a[5m]))' 'b=avg without (job) (max_over_time(b[2m]))' \
         'c=count(changes(c[5m] offset 1m))' 'd=min(last_over_time(d[1m]))' >rules.yml
