@@ -74,7 +74,7 @@ SQL_TEST(terms_print_as_sql) {
     EXPECT_CONTAINS(POSTGRES("SELECT 1 FROM t WHERE CASE a WHEN 1 THEN 'it''s' ELSE b::varchar(3) "
                              "|| c END NOT ILIKE 'a\nb'"),
                     " t WHERE CASE a WHEN 1 THEN 'it''s' ELSE CAST(b AS varchar(3)) || c END NOT "
-                    "ILIKE 'a\\x0ab'");
+                    "ILIKE E'a\\x0ab'");
     EXPECT_CONTAINS(POSTGRES("SELECT 1 FROM t WHERE (a = 1) IS NOT TRUE OR m['k'] = ANY (b[1:2])"),
                     " t WHERE (a = 1) IS NOT TRUE OR m['k'] = ANY(b[1:2])");
 }

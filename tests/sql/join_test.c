@@ -171,3 +171,17 @@ SQL_TEST(a_volatile_item_is_worked_out_once) {
                 "  SELECT rand() AS #1 FROM $1\n"
                 "   t");
 }
+
+SQL_TEST(a_sort_key_may_be_a_subquery_that_sorts_the_same_way) {
+    EXPECT_CONTAINS(
+        POSTGRES("SELECT name FROM users ORDER BY "
+                 "(SELECT bytes FROM http WHERE user_id = id ORDER BY bytes DESC LIMIT 1) DESC"),
+        " $1 ORDER BY bytes DESC NULLS FIRST\n"
+        "  $1 SINGLE JOIN $2\n");
+}
+
+SQL_TEST(an_enclosing_row_is_told_from_a_nearer_one_with_the_same_column) {
+    EXPECT_CONTAINS(POSTGRES("SELECT (SELECT count(*) FROM users b WHERE b.id > (SELECT count(*) "
+                             "FROM http WHERE user_id = a.id AND bytes = b.id)) FROM users a"),
+                    "$1 WHERE bytes = outer(id) AND user_id = outer(id, 2)");
+}

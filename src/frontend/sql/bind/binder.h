@@ -254,6 +254,8 @@ Result bind_values(Binder *binder, Block *block);
 /* Puts a result's columns into the block's scope. */
 void add_source(Binder *binder, Block *block, Result result, const char *name,
                 const PgQuery__Alias *alias, int location);
+/* The same rows, in new columns. */
+Result copy_result(Binder *binder, Result result);
 Result rename_outputs(Binder *binder, Result result, Syntax *const *names, size_t count,
                       int location);
 

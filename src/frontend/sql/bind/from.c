@@ -6,8 +6,7 @@ static void add_output(Draft *draft, Result *result, const char *name, const Col
     PUSH(draft, &result->outputs, (Output){name, column->term});
 }
 
-/* Each reader of a CTE or view has columns of its own. */
-static Result copy_result(Binder *binder, Result result) {
+Result copy_result(Binder *binder, Result result) {
     Draft *draft = binder->draft;
     Result copy = {.relation = draft_relation(draft, RELATION_MAP, result.relation, NULL)};
     for (uint32_t i = 0; i < result.outputs.count; i++) {
@@ -89,6 +88,7 @@ static Relation *bind_table(Binder *binder, Block *block, const PgQuery__RangeVa
     if (!*table->schemaname)
         result = find_named_query(binder, &block->empty, name, table->location);
     if (!result.relation) result = read_view(binder, name, table->location);
+    /* Each reader of a CTE or view has columns of its own. */
     result =
         result.relation ? copy_result(binder, result) : scan_table(binder, name, table->relname);
     add_source(binder, block, result, table->relname, table->alias, table->location);

@@ -52,6 +52,8 @@ TermId bind_subquery(Binder *binder, const NameScope *scope, const PgQuery__SubL
         require_schemas(binder, &result, link->location, "this subquery");
 
     bool scalar = type == PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK;
+    /* Terms that its own ORDER BY has made of its column would not know that this is deferred. */
+    if (scalar) result = copy_result(binder, result);
     Relation *join = make_join(binder, scalar ? FUNCTION_SINGLE_JOIN : FUNCTION_MARK_JOIN, NULL,
                                result.relation);
     Deferred *deferred = defer(draft, join, &join->terms);
