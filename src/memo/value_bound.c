@@ -68,13 +68,18 @@ double key_combination_bound(const Memo *memo, GroupId input, TermId keys) {
     return count ? further * cheapest_cover(facts, names, count) : 1;
 }
 
-ColumnKind declared_type(const Memo *memo, GroupId group, TermId column, ColumnKind otherwise) {
+const TableColumn *declared_column(const Memo *memo, GroupId group, TermId column) {
     const Table *schema =
         facts_of_label(memo, group, column) ? group_source(memo, group)->schema : NULL;
     for (uint32_t i = 0; schema && i < schema->column_count; i++)
         if (strcmp(schema->columns[i].name, term_text(&memo->ir, column)) == 0)
-            return schema->columns[i].type;
-    return otherwise;
+            return &schema->columns[i];
+    return NULL;
+}
+
+ColumnKind declared_type(const Memo *memo, GroupId group, TermId column, ColumnKind otherwise) {
+    const TableColumn *declared = declared_column(memo, group, column);
+    return declared ? declared->type : otherwise;
 }
 
 /* Without a schema, the column that a scan's range is on is the only one known to hold times. */

@@ -22,5 +22,8 @@ double label_value_bound(const Memo *memo, GroupId group, TermId label);
  * or estimates, the result is of the same kind. */
 double series_through(const Memo *memo, Expression expression, const double *series);
 
+/* A column of the group as its source's schema has it, or NULL. */
+const TableColumn *declared_column(const Memo *memo, GroupId group, TermId column);
+
 /* The type that its source's schema gives a column of the group, if it gives one. */
 ColumnKind declared_type(const Memo *memo, GroupId group, TermId column, ColumnKind otherwise);

@@ -4,6 +4,26 @@
  * The ranking's own keys must be found in x with the values that they have in the sums. */
 #include "rules/rule.h"
 
+#include "frontend/sql/names.h"
+#include "memo/value_bound.h"
+
+/* A heap never hears of a group whose values are all NULL, but SQL ranks that group too. */
+static bool may_be_null(const Memo *memo, GroupId rows, TermId value) {
+    const Ir *ir = &memo->ir;
+    const Term *term = term_of(ir, value);
+    if (term->kind == TERM_COLUMN) {
+        const TableColumn *column = declared_column(memo, rows, value);
+        return !column || column->nullable;
+    }
+    uint32_t nullable = 0;
+    for (uint32_t i = 0; i < term->child_count; i++)
+        nullable += may_be_null(memo, rows, term_child(ir, value, i));
+    if (term_is_total(ir, value, SQL_COALESCE)) return nullable == term->child_count;
+    bool is_arithmetic = term->function == FUNCTION_ABS ||
+                         (term->function >= FUNCTION_NEGATE && term->function <= FUNCTION_DIVIDE);
+    return nullable || term->kind == TERM_INPUT || (term->kind == TERM_CALL && !is_arithmetic);
+}
+
 static bool can_fuse(Memo *memo, const Operation *ranking, const Operation *totals) {
     if (totals->kind != OPERATOR_AGGREGATE ||
         (totals->function != FUNCTION_SUM && totals->function != FUNCTION_COUNT) ||
@@ -24,7 +44,9 @@ void add_fused_top_k(const RuleRun *run) {
             continue;
         GroupId ranked = group_input(memo, group, 0);
         const Operation *totals = group_operation(memo, ranked);
-        if (!can_fuse(memo, ranking, totals) || !may_be_rewritten(memo, ranked)) continue;
+        if (!can_fuse(memo, ranking, totals) || !may_be_rewritten(memo, ranked) ||
+            may_be_null(memo, group_input(memo, ranked, 0), totals->value))
+            continue;
 
         Operation top = *ranking, build = operation_grouped_like(ranking, OPERATOR_SUMMARY_BUILD);
         build.function = totals->function == FUNCTION_COUNT ? FUNCTION_COUNT : FUNCTION_NONE;
