@@ -24,6 +24,26 @@ static TermId read_key(Ir *ir, const char *key, TermId printed_keys) {
     return sql_read_term(ir, key, &term, &(SqlError){0}) ? term : column;
 }
 
+static bool is_join(Function function) {
+    return function >= FUNCTION_INNER_JOIN && function <= FUNCTION_SINGLE_JOIN;
+}
+
+static bool takes_one_value(Function function) {
+    return (function >= FUNCTION_SUM && function <= FUNCTION_STDVAR) ||
+           function == FUNCTION_DISTINCT || function == FUNCTION_SAMPLE_STDDEV ||
+           function == FUNCTION_SAMPLE_STDVAR;
+}
+
+static bool is_set_operation(Function function) {
+    return function >= FUNCTION_UNION_ALL && function <= FUNCTION_EXCEPT;
+}
+
+static bool can_replace(Function one, Function other) {
+    return one == other || (is_join(one) && is_join(other)) ||
+           (takes_one_value(one) && takes_one_value(other)) ||
+           (is_set_operation(one) && is_set_operation(other));
+}
+
 static bool read_operation(Replay *replay, const char *expression, const Value *keys, Step *step,
                            Error *error) {
     Operation *operation = &step->operation, stated = *operation;
@@ -34,8 +54,9 @@ static bool read_operation(Replay *replay, const char *expression, const Value *
     if (!sql_read_operation(&replay->ir, expression, operation, &fault))
         return fail(error, "%s at byte %zu of its expression", fault.message, fault.offset);
     if (stated.source.index) operation->source = stated.source;
-    if (stated.function && stated.function != operation->function)
-        return fail(error, "its function is not that of its expression");
+    if (stated.function && !can_replace(stated.function, operation->function))
+        return fail(error, "its function does not fit its expression");
+    if (stated.function) operation->function = stated.function;
     if (!keys) return true;
     VECTOR(TermId) terms = {0};
     FOR_EACH_CHILD(key, keys) {
@@ -154,7 +175,7 @@ static bool is_measured(const Heading *heading, const Tuple *row, uint32_t colum
 static void list_cells(Replay *replay, const Step *step, const Rows *answer, AnswerCells *cells) {
     const Heading *heading = &relation_of(step)->heading;
     /* Sorts break ties alike, so the same keys give the same order, as far as estimates agree. */
-    Hash names = {answer->count > 1 ? heading->order : 0, 0};
+    Hash names = {heading->order, 0};
     for (uint32_t i = 0; i < heading->count; i++)
         names = hash_combine(names, term_of(&replay->ir, heading->columns[i].name)->hash);
     for (uint32_t i = 0; i < answer->count; i++) {

@@ -12,14 +12,17 @@
 
 enum {
     PLAIN_ROWS = 1200,
-    PAIRED_ROWS = 150,
+    PAIRED_ROWS = 120,
+    CORRELATED_ROWS = 20,
     MOST_SKETCHED_ROWS = 40000,
     MOST_SKETCHED_PAIRED_ROWS = 4000,
     ROWS_PER_SPAN = 60,
-    MATCHING_ROWS = 24, /* for each scan, with keys from its query's range */
+    MATCHING_ROWS = 24, /* for each query, with keys from its range */
     MOST_MATCHING_ROWS = 1200,
     KEYS_PER_QUERY = 10,
     FEW_LABELS = 14,
+    SPARSE_ROWS = 60,
+    SPARSE_LABELS = 6,
     ATTEMPTS_TO_PASS = 30,
 };
 
@@ -39,6 +42,7 @@ typedef struct {
     Store *store;
     DataRequest *request;
     Random *random;
+    const SqlTable *table;
     const TableUse *use;
     Column *columns;
     uint32_t width, query_count, row_count;
@@ -51,7 +55,8 @@ typedef struct {
 
 /* What the cells of one row have in common. */
 typedef struct {
-    uint32_t query, key;
+    Reading reading;
+    uint32_t number, key;
     bool matches; /* its join keys are from the query's range */
     int64_t time_ms;
     uint64_t series;
@@ -176,10 +181,10 @@ static Datum label_value(const Maker *maker, const Column *column, uint32_t labe
 static Datum join_key(const Maker *maker, const Column *column, const Draw *draw) {
     uint32_t number =
         maker->query_count * KEYS_PER_QUERY +
-        random_below(maker->random, maker->use->is_paired ? 2 * maker->row_count : FEW_LABELS);
+        random_below(maker->random, maker->use->pairing ? 2 * maker->row_count : FEW_LABELS);
     /* A join on several columns needs them to agree at once. */
     if (draw->matches)
-        number = draw->query * KEYS_PER_QUERY +
+        number = draw->reading.query * KEYS_PER_QUERY +
                  (chance(maker, 0.7) ? draw->key : random_below(maker->random, KEYS_PER_QUERY));
     return numbered_value(maker, column, number);
 }
@@ -192,7 +197,7 @@ static Datum draw_value(const Maker *maker, const Column *column, const Draw *dr
     if (column->field->is_nullable && !maker->request->is_even &&
         ((draw->has_nulls && !names_group) || chance(maker, 0.04)))
         return datum_null(column->kind == DATUM_NUMBER);
-    const Literal *literal = choose_literal(maker, column, draw->query);
+    const Literal *literal = choose_literal(maker, column, draw->reading.query);
     if (literal && chance(maker, column->use->is_joined ? 0.2 : 0.6))
         return near_literal(maker, column, literal);
     if (column->use->is_joined) return join_key(maker, column, draw);
@@ -245,21 +250,41 @@ static int64_t draw_time(const Maker *maker, uint32_t query) {
     return time_ms;
 }
 
-static Row make_row(const Maker *maker, uint32_t number, Reading reading, bool matches) {
-    Draw draw = {reading.query, random_below(maker->random, KEYS_PER_QUERY), matches,
-                 .time_ms = draw_time(maker, reading.query)};
-    Tuple *row = store_draft(maker->store, maker->width, HASH_WORDS(maker->salt, number).low);
+static Row make_row(const Maker *maker, Draw draw) {
+    Tuple *row = store_draft(maker->store, maker->width, HASH_WORDS(maker->salt, draw.number).low);
     Evaluation evaluation = {maker->store, NULL, draw.time_ms};
     int attempts = chance(maker, 0.6) && !maker->request->is_even ? ATTEMPTS_TO_PASS : 1;
     do draw_row(maker, &draw, row);
     while (--attempts &&
-           !datum_is_true(evaluate_tests(&evaluation, relation_of(reading.scan)->tests, row)));
+           !datum_is_true(evaluate_tests(&evaluation, relation_of(draw.reading.scan)->tests, row)));
 
     Row made = {.time_ms = draw.time_ms, .key = store_keep(maker->store, row)};
     uint32_t lateness = (uint32_t)MIN(maker->request->lateness_ms, LONGEST_LATENESS_MS);
     if (lateness && chance(maker, 0.1))
         made.late_ms = chance(maker, 0.3) ? lateness : random_below(maker->random, lateness);
     return made;
+}
+
+static int compare_draws(const void *left, const void *right) {
+    const Draw *a = left, *b = right;
+    return a->time_ms != b->time_ms ? COMPARE(a->time_ms, b->time_ms)
+                                    : COMPARE(a->number, b->number);
+}
+
+/* In time order, so that a scan reads their memory in order too. */
+static void make_rows(const Maker *maker, uint32_t matching, DataSource *source) {
+    uint32_t readings = maker->use->readings.count, first = random_below(maker->random, readings);
+    Draw *draws = ALLOCATE(Draw, maker->row_count);
+    for (uint32_t i = 0; i < maker->row_count; i++) {
+        Reading reading = maker->use->readings.items[(first + i) % readings];
+        draws[i] = (Draw){reading, i, random_below(maker->random, KEYS_PER_QUERY),
+                          .matches = i < matching};
+        draws[i].time_ms = draw_time(maker, reading.query);
+    }
+    qsort(draws, maker->row_count, sizeof *draws, compare_draws);
+    for (uint32_t i = 0; i < maker->row_count; i++)
+        VECTOR_PUSH(&source->rows, make_row(maker, draws[i]));
+    free(draws);
 }
 
 /* ---- Tables ---- */
@@ -298,8 +323,11 @@ static Column plan_column(Maker *maker, const Uses *uses, const SourceFacts *sou
                      .facts = facts_of_column(source, field->name), .most_series = INFINITY};
     bool is_numeric = column.facts.has_sign || (column.use->is_measured && !column.use->is_joined &&
                                                 !column.use->is_counted);
-    column.kind = field->kind ? field->kind : column.shared->kind;
+    column.kind = used_kind(uses, field);
     if (!column.kind) column.kind = is_numeric ? DATUM_NUMBER : DATUM_TEXT;
+    /* A schema would have known a timestamp. */
+    if (!field->kind && column.kind == DATUM_TIME && maker->table->has_schema)
+        column.kind = DATUM_DATE;
     list_values(&maker->store->values, &column);
     if (column.use->is_key && !column.use->is_counted)
         column.label_count = most_labels + column.values.count;
@@ -316,12 +344,20 @@ static Column plan_column(Maker *maker, const Uses *uses, const SourceFacts *sou
     return column;
 }
 
+/* Such a round has empty windows, groups of one row, and fewer groups than a ranking asks for. */
+static bool is_sparse(const DataRequest *request) {
+    return request->round % 4 == 3 && !request->is_even;
+}
+
 static uint32_t count_rows(Maker *maker, const SourceNeed *need, const SourceFacts *source) {
-    bool is_paired = maker->use->is_paired;
-    uint32_t most = is_paired ? PAIRED_ROWS : PLAIN_ROWS;
-    if (need->sketch_rows)
+    static const uint32_t usual[] = {
+        [UNPAIRED] = PLAIN_ROWS, [PAIRED] = PAIRED_ROWS, [CORRELATED] = CORRELATED_ROWS};
+    bool is_paired = maker->use->pairing;
+    uint32_t most = usual[maker->use->pairing];
+    if (need->sketch_rows && maker->use->pairing != CORRELATED)
         most = MIN(MAX(3.0 * need->sketch_rows, 4 * most),
                    is_paired ? MOST_SKETCHED_PAIRED_ROWS : MOST_SKETCHED_ROWS);
+    if (is_sparse(maker->request)) most = MIN(most, SPARSE_ROWS);
     /* Fewer times than rows, so that some tie. */
     maker->times =
         data_times(maker->request, need, need->sketch_rows ? most / 4 : ROWS_PER_SPAN, most / 2);
@@ -333,36 +369,34 @@ static uint32_t count_rows(Maker *maker, const SourceNeed *need, const SourceFac
     return (uint32_t)fmax(count, 1);
 }
 
-static void fill_table(Maker *maker, const Uses *uses, const SqlTable *table,
-                       const SourceNeed *need, Dataset *data) {
+static void fill_table(Maker *maker, const Uses *uses, const SourceNeed *need, Dataset *data) {
+    const SqlTable *table = maker->table;
     Replay *replay = maker->store->replay;
     SourceFacts source =
         facts_resolve(&replay->workload->facts, symbol_text(&replay->ir.symbols, table->name))
             .stated;
     uint32_t readings = maker->use->readings.count, plain = count_rows(maker, need, &source);
-    uint32_t matching =
-        maker->use->is_paired ? MIN(MATCHING_ROWS * readings, MOST_MATCHING_ROWS) : 0;
+    uint32_t matching = maker->use->pairing ? MIN(MATCHING_ROWS * MIN(readings, maker->query_count),
+                                                  MOST_MATCHING_ROWS)
+                                            : 0;
     maker->row_count = plain + matching;
     maker->series_count = source.series_count ? source.series_count : 0x1p40;
     maker->salt = random_next(maker->random);
     maker->width = table->fields.count;
     maker->columns = ALLOCATE(Column, maker->width);
-    /* Every other round has a few large groups, which sketches must compress. */
+    /* Sketches must compress a few large groups, and keep many small ones apart. */
     bool has_many_groups = need->sketch_rows && (need->is_ranked || maker->request->round % 2);
     for (uint32_t i = 0, labels = 0; i < maker->width; i++) {
         Column *column = &maker->columns[i];
         *column = plan_column(maker, uses, &source, table->fields.items[i],
-                              has_many_groups ? plain / 4 + 1 : FEW_LABELS);
+                              is_sparse(maker->request) ? SPARSE_LABELS
+                              : has_many_groups         ? plain / 4 + 1
+                                                        : FEW_LABELS);
         if (column->label_count && column->use->is_key && !maker->request->is_even &&
             !random_below(maker->random, ++labels))
             maker->odd_groups = column;
     }
-    DataSource *rows = dataset_source(data, table->name);
-    for (uint32_t i = 0, first = random_below(maker->random, readings); i < maker->row_count; i++) {
-        uint32_t reading = (first + (i < matching ? i / MATCHING_ROWS : i)) % readings;
-        VECTOR_PUSH(&rows->rows,
-                    make_row(maker, i, maker->use->readings.items[reading], i < matching));
-    }
+    make_rows(maker, matching, dataset_source(data, table->name));
     for (uint32_t i = 0; i < maker->width; i++) VECTOR_FREE(&maker->columns[i].values);
     free(maker->columns);
     VECTOR_FREE(&maker->times);
@@ -375,9 +409,13 @@ void generate_tables(Replay *replay, const Program *queries, DataRequest *reques
     for (uint32_t i = 0; i < request->sources.count; i++) {
         const SourceNeed *need = &request->sources.items[i];
         const SqlTable *table = store_table(store, need->name);
-        Maker maker = {store, request, &request->random, &uses.tables[table->number],
+        Maker maker = {store,
+                       request,
+                       &request->random,
+                       table,
+                       &uses.tables[table->number],
                        .query_count = queries->outputs.count};
-        fill_table(&maker, &uses, table, need, data);
+        fill_table(&maker, &uses, need, data);
     }
     uses_free(&uses);
 }

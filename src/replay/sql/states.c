@@ -111,10 +111,21 @@ bool sql_contribute(Machine *machine, const Step *step, Moment moment, const Row
     return true;
 }
 
+/* Some of a merge's inputs may have had no values. */
+static DatumKind kind_taken_in(const Step *states) {
+    DatumKind kind = relation_of(states)->state_values->kind;
+    for (uint32_t i = 0; i < states->input_count && relation_of(states->inputs[i])->state_values;
+         i++) {
+        DatumKind other = kind_taken_in(states->inputs[i]);
+        kind = MAX(kind, other);
+    }
+    return kind;
+}
+
 static Datum value_of_readout(const Store *store, const Step *step, const Row *readout) {
     Function function = step->operation.function;
     const Step *states = step->inputs[0];
-    DatumKind kind = relation_of(states)->state_values->kind;
+    DatumKind kind = kind_taken_in(states);
     bool counts = function == FUNCTION_COUNT || function == FUNCTION_DISTINCT;
     if (counts || states->operation.function == FUNCTION_COUNT) kind = DATUM_INTEGER;
     bool picks = function == FUNCTION_MIN || function == FUNCTION_MAX;

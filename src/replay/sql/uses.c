@@ -12,13 +12,19 @@ typedef struct {
 
 FieldUse *shared_use(const Uses *uses, const Field *field) {
     FieldUse *use = &uses->fields[field->number];
-    while (use->joined_with) use = use->joined_with;
+    while (use->compared_with) use = use->compared_with;
     return use;
 }
 
+DatumKind used_kind(const Uses *uses, const Field *field) {
+    return field->kind ? field->kind : shared_use(uses, field)->kind;
+}
+
+/* The first hint counts, but arithmetic is taken to be on numbers only until a time shows up. */
 static void want_kind(const Finder *finder, const Field *field, DatumKind kind) {
-    FieldUse *use = field ? shared_use(finder->uses, field) : NULL;
-    if (use && !use->kind && kind > DATUM_ERROR && kind < DATUM_INTERVAL) use->kind = kind;
+    if (!field || kind <= DATUM_ERROR || kind >= DATUM_INTERVAL) return;
+    FieldUse *use = shared_use(finder->uses, field);
+    if (!use->kind || (use->kind == DATUM_NUMBER && kind >= DATUM_DATE)) use->kind = kind;
 }
 
 static Expression *through_outer(const Finder *finder, Expression *expression) {
@@ -68,14 +74,12 @@ static void add_literal(const Finder *finder, const Field *field, Datum value, b
                 (Literal){value, finder->query, is_bound});
 }
 
-static void equate(const Finder *finder, const Field *one, const Field *other) {
-    FieldUse *kept = shared_use(finder->uses, one);
-    FieldUse *joined = shared_use(finder->uses, other);
-    finder->uses->fields[one->number].is_joined = true;
-    finder->uses->fields[other->number].is_joined = true;
-    if (kept == joined) return;
-    joined->joined_with = kept;
-    if (!kept->kind) kept->kind = joined->kind;
+static void compare(const Finder *finder, const Field *one, const Field *other, bool joins) {
+    finder->uses->fields[one->number].is_joined |= joins;
+    finder->uses->fields[other->number].is_joined |= joins;
+    FieldUse *kept = shared_use(finder->uses, one), *joined = shared_use(finder->uses, other);
+    if (kept != joined) joined->compared_with = kept;
+    want_kind(finder, one, joined->kind);
 }
 
 static void note_test(const Finder *finder, const Expression *test) {
@@ -98,9 +102,7 @@ static void note_test(const Finder *finder, const Expression *test) {
     }
     if (!fields[0] || !fields[1]) return;
     /* A test of a measure, as in `price = (SELECT min(price) ...)`, joins nothing. */
-    if (function == FUNCTION_EQUAL && !test->reads_measure) equate(finder, fields[0], fields[1]);
-    for (uint32_t side = 0; side < 2; side++)
-        want_kind(finder, fields[side], shared_use(finder->uses, fields[!side])->kind);
+    compare(finder, fields[0], fields[1], function == FUNCTION_EQUAL && !test->reads_measure);
 }
 
 static void note_divisor(const Finder *finder, const Expression *divisor) {
@@ -114,7 +116,7 @@ static DatumKind kind_beside(const Finder *finder, Function function, Expression
     if (function > FUNCTION_SUBTRACT) return DATUM_NUMBER;
     if (!is_constant(other)) {
         const Field *field = field_behind(finder, other);
-        DatumKind kind = field ? shared_use(finder->uses, field)->kind : DATUM_NULL;
+        DatumKind kind = field ? used_kind(finder->uses, field) : DATUM_NULL;
         return kind == DATUM_TIME ? kind : DATUM_NUMBER;
     }
     return datum_is_numeric(evaluate(&finder->evaluation, other, NULL)) ? DATUM_NUMBER : DATUM_TIME;
@@ -183,27 +185,29 @@ static void note_measure(const Finder *finder, const Measure *measure) {
     note_all(finder, measure->order.keys, DATUM_NULL);
 }
 
-static void note_scan(const Finder *finder, const Step *scan, bool is_paired) {
+static void note_scan(const Finder *finder, const Step *scan, Pairing pairing) {
     TableUse *use =
         &finder->uses->tables[store_table(finder->store, scan->operation.source)->number];
     /* A plan may read more than its queries, but then their rows must still be the most. */
     if (!scan->id || !use->readings.count)
         VECTOR_PUSH(&use->readings, (Reading){finder->query, scan});
-    use->is_paired |= is_paired;
+    use->pairing = MAX(use->pairing, pairing);
 }
 
-static void note_step(Finder *finder, const Step *step, bool is_paired) {
+static void note_step(Finder *finder, const Step *step, Pairing pairing) {
     uint32_t fresh = finder->seen.count;
-    if (map_intern(&finder->seen, map_key(step->number, is_paired, 0, 0), fresh) != fresh) return;
+    if (map_intern(&finder->seen, map_key(step->number, pairing, 0, 0), fresh) != fresh) return;
     const Relation *relation = relation_of(step);
     OperatorKind kind = step->operation.kind;
-    if (kind == OPERATOR_SCAN) note_scan(finder, step, is_paired);
-    is_paired |= kind == OPERATOR_TABLE_JOIN || kind == OPERATOR_WINDOW;
+    if (kind == OPERATOR_SCAN) note_scan(finder, step, pairing);
+    if (kind == OPERATOR_TABLE_JOIN || kind == OPERATOR_WINDOW) pairing = MAX(pairing, PAIRED);
+    if (kind == OPERATOR_TABLE_JOIN && relation_of(step->inputs[1])->reads_outer_row)
+        pairing = CORRELATED;
     for (uint32_t i = 0; i < step->input_count; i++) {
         Enclosing scope = {.heading =
                                kind == OPERATOR_TABLE_JOIN && i ? input_heading(step, 0) : NULL};
         store_enter(finder->store, &scope);
-        note_step(finder, step->inputs[i], is_paired);
+        note_step(finder, step->inputs[i], pairing);
         store_leave(finder->store);
     }
     note_all(finder, relation->tests, DATUM_BOOLEAN);
@@ -222,8 +226,8 @@ static void note_step(Finder *finder, const Step *step, bool is_paired) {
     for (uint32_t i = 0; kind == OPERATOR_SET && i < relation->heading.count; i++) {
         const Field *first = input_heading(step, 0)->columns[i].field;
         const Field *second = input_heading(step, 1)->columns[i].field;
-        if (first && second && step->operation.function != FUNCTION_UNION_ALL)
-            equate(finder, first, second);
+        if (first && second)
+            compare(finder, first, second, step->operation.function != FUNCTION_UNION_ALL);
     }
 }
 
@@ -234,15 +238,16 @@ static DatumKind kind_of_literal(Pool *pool, Literal literal) {
     return datum_cast(pool, literal.value, DATUM_TIME).kind == DATUM_TIME ? DATUM_TIME : DATUM_TEXT;
 }
 
-/* Literals go to the use that joined fields share, and decide its kind if nothing else has. */
-static void share_literals(Uses *uses, Pool *pool) {
-    for (FieldUse *use = uses->fields; use < uses->fields + uses->field_count; use++) {
-        FieldUse *shared = shared_use(uses, &(Field){.number = (uint32_t)(use - uses->fields)});
+/* Literals go to the use that compared fields share, and hint at their kind. */
+static void share_literals(const Finder *finder) {
+    for (Field field = {0}; field.number < finder->uses->field_count; field.number++) {
+        FieldUse *use = &finder->uses->fields[field.number],
+                 *shared = shared_use(finder->uses, &field);
         for (uint32_t i = 0; i < use->literals.count; i++) {
-            if (!shared->kind) shared->kind = kind_of_literal(pool, use->literals.items[i]);
+            want_kind(finder, &field,
+                      kind_of_literal(&finder->store->values, use->literals.items[i]));
             if (shared != use) VECTOR_PUSH(&shared->literals, use->literals.items[i]);
         }
-        if (shared != use) use->literals.count = 0;
     }
 }
 
@@ -250,7 +255,7 @@ static void note_program(Finder *finder, const Program *program) {
     for (finder->query = 0; finder->query < program->outputs.count; finder->query++) {
         const Step *root = program->outputs.items[finder->query].step;
         map_clear(&finder->seen);
-        if (root) note_step(finder, root, false);
+        if (root) note_step(finder, root, UNPAIRED);
     }
 }
 
@@ -266,7 +271,7 @@ Uses find_uses(Store *store, const Program *queries, const DataRequest *request)
     note_program(&finder, queries);
     note_program(&finder, &request->planned);
     map_free(&finder.seen);
-    share_literals(&uses, &store->values);
+    share_literals(&finder);
     return uses;
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } Literal;
 
 typedef struct FieldUse {
-    struct FieldUse *joined_with; /* leads to the one that stands for all that are equated */
+    struct FieldUse *compared_with; /* leads to the one that stands for all that are */
     DatumKind kind;
     VECTOR(Literal) literals;
     bool is_read, is_joined, is_key, is_measured, is_counted, is_divisor;
@@ -23,9 +23,12 @@ typedef struct {
     const Step *scan;
 } Reading;
 
+/* The work of a join or a window grows faster than its rows, and more so if it is correlated. */
+typedef enum { UNPAIRED, PAIRED, CORRELATED } Pairing;
+
 typedef struct {
     VECTOR(Reading) readings;
-    bool is_paired; /* by a join or a window, whose work grows faster than its rows */
+    Pairing pairing;
 } TableUse;
 
 typedef struct {
@@ -38,5 +41,8 @@ typedef struct {
 Uses find_uses(Store *store, const Program *queries, const DataRequest *request);
 void uses_free(Uses *uses);
 
-/* The use that holds the kind and the literals of this field and of those joined with it. */
+/* The use that holds the literals of this field and of those compared with it. */
 FieldUse *shared_use(const Uses *uses, const Field *field);
+
+/* DATUM_NULL if nothing tells. */
+DatumKind used_kind(const Uses *uses, const Field *field);

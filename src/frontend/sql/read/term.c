@@ -407,13 +407,21 @@ static TermId read_junction(PrintedText *text, Function function) {
                                            : VECTOR_POP(&text->pending);
 }
 
+static bool is_within(const Ir *ir, TermId term, uint32_t levels) {
+    for (uint32_t i = 0; i < term_count(ir, term); i++)
+        if (!levels || !is_within(ir, term_child(ir, term, i), levels - 1)) return false;
+    return true;
+}
+
 TermId printed_term(PrintedText *text) {
     static const char *const directions[] = {"ASC NULLS LAST", "ASC NULLS FIRST",
                                              SQL_DESCENDING_NULLS_LAST, SQL_DESCENDING_NULLS_FIRST};
-    if (text->depth > SQL_MAX_DEPTH) return printed_expected(text, "fewer levels of brackets");
+    if (text->depth > SQL_MAX_DEPTH) return printed_expected(text, "fewer levels of terms");
     text->depth++;
     TermId term = read_junction(text, FUNCTION_OR);
-    text->depth--;
+    /* A chain of operators is deep without brackets. */
+    if (!--text->depth && !is_within(text->ir, term, SQL_MAX_DEPTH + 1))
+        return printed_expected(text, "fewer levels of terms");
     const char *direction = take_any(text, directions, COUNT_OF(directions));
     return direction ? named(text, direction, &term, 1) : term;
 }
