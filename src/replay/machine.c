@@ -8,7 +8,7 @@
  * second, which takes some seconds to reach. */
 #define MOST_CACHED_ROWS 2000000
 #define MOST_EFFORT 4e8
-#define EFFORT_OF_A_RUN 20
+#define EFFORT_OF_A_RUN 100
 
 Machine machine_open(Replay *replay, const Program *program, const Dataset *data, uint64_t seed) {
     Memory *memory = ALLOCATE(Memory, 1);
@@ -98,8 +98,7 @@ static bool read_inputs(Machine *machine, const Step *step, Moment moment, const
 const Rows *machine_run(Machine *machine, const Step *step, Operator *run, Moment moment) {
     Memory *memory = machine->memory;
     if (memory->effort > MOST_EFFORT) {
-        machine_give_up(machine, "one evaluation takes more than %g million steps",
-                        MOST_EFFORT / 1e6);
+        machine_give_up(machine, "one request takes too much work to run here");
         return NULL;
     }
     MeterMark mark = meter_enter(memory->meter);

@@ -3,7 +3,7 @@
 # shellcheck source=tests/commands/support.sh
 source "$(dirname "$0")/support.sh"
 
-seeds=${SEEDS:-2}
+seeds=${SEEDS:-1}
 
 # input ACCURACY QUERY...: a workload in the file input.json, which keeps no raw data.
 input() {

@@ -140,7 +140,7 @@ bool key_passes_tests(Store *store, uint32_t key, TermId tests) {
 /* ---- Examples ---- */
 
 typedef struct {
-    const char *at, *filler;
+    const char *start, *at, *filler;
     Random *random;
     Text *text;
 } Example;
@@ -196,8 +196,11 @@ static void add_atom(Example *example) {
     } else if (first == '[') {
         add_class(example);
     } else if (first == '.' && (*example->at == '*' || *example->at == '+')) {
+        /* Dashes keep it clear of a word boundary on either side. */
+        if (example->at - example->start >= 3 && strncmp(example->at - 3, "\\b", 2) == 0)
+            text_add_char(example->text, '-');
         text_add(example->text, example->filler);
-        example->at++;
+        if (strncmp(++example->at, "\\b", 2) == 0) text_add_char(example->text, '-');
     } else if (first == '.') {
         text_add_char(example->text, (char)('0' + random_below(example->random, 3)));
     } else if (first == '\\' && *example->at) {
@@ -246,5 +249,5 @@ static void add_choice(Example *example) {
 }
 
 void pattern_add_example(const char *pattern, const char *filler, Random *random, Text *text) {
-    add_choice(&(Example){pattern, filler, random, text});
+    add_choice(&(Example){pattern, pattern, filler, random, text});
 }
