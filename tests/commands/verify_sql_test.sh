@@ -129,6 +129,17 @@ test_states_keep_the_types_of_their_values() {
     verifies
 }
 
+test_clickhouse_verifies() {
+    cat >queries.sql <<'SQL'
+SELECT toStartOfInterval(ts, INTERVAL 5 MINUTE) AS t, count(), quantile(0.9)(seconds) FROM logs
+  WHERE ts >= now() - 3600 GROUP BY t ORDER BY t;
+SELECT site, countIf(code >= 500) / count(), maxIf(seconds, code = 200), uniq(user) FROM logs FINAL
+  GROUP BY site WITH ROLLUP ORDER BY 2 DESC LIMIT 3;
+SQL
+    expect 0 sketchplan verify queries.sql --dialect clickhouse
+    contains stdout "Queries: 2 verified"
+}
+
 test_a_heap_must_not_lose_the_groups_of_nulls() {
     input 'accuracy: {max_error: 0.02, accuracy_metric: "absolute_stream_l1"}' \
         'excluded_candidates: [{summary_family: "Count"}, {operator: "Aggregate"}]' \
@@ -148,6 +159,11 @@ test_rows_come_from_csv() {
     expect 0 sketchplan verify input.json --samples visits.csv
     expect 1 sketchplan verify input.json --samples visits.csv --plan edited.json
     contains stdout "sum=3.5) is 1, and should be 3.5"
+    cp stdout commas
+    printf '"ts"; page; seconds\n \n' >padded.csv
+    printf '2026-03-01 %s; "a ""b"",\nc"; "%s"\n' 10:00 1 10:10:00.5 2.5 10:20 '' >>padded.csv
+    expect 1 sketchplan verify input.json --samples padded.csv --plan edited.json
+    cmp stdout commas
     mkdir tables && mv visits.csv tables
     expect 0 sketchplan verify input.json --samples tables
 }
@@ -161,6 +177,7 @@ test_bad_csv_is_refused_with_its_place() {
     bad '' '1:1: expected a header'
     bad 'ts\n' '1:1: the header lacks the column "seconds"'
     bad 'ts,seconds\nsoon,1\n' '2:1: ts: a text is not a time'
+    bad 'ts;seconds\n2026-03-01;1,5\n' '2:12: seconds: a text is not a number'
     bad 'ts,seconds\n,1\n' '2:1: ts cannot be NULL'
     bad 'ts,seconds\n2026-03-01\n' '2:1: this row has 1 cells, but the header has 2'
     bad 'ts,seconds\n2026-03-01,"1\n' '2:12: this quote is never closed'

@@ -57,6 +57,36 @@ TEST(broken_expressions_are_refused_with_their_place) {
     text_free(&chain);
 }
 
+static void expect_to_read_back(const Ir *ir, const Node *node) {
+    const Operation *operation = operation_of(ir, node->operation);
+    Text text = {0};
+    sql_print_operation(ir, operation, &text);
+    /* A plan has fields for times. */
+    if (operation->kind != OPERATOR_TIME_RANGE && operation->kind != OPERATOR_TIME_SHIFT)
+        EXPECT_TEXT(reprinted(operation->kind, text_string(&text)), text_string(&text));
+    text_free(&text);
+    for (uint32_t i = 0; i < node->input_count; i++) expect_to_read_back(ir, node->inputs[i]);
+}
+
+SQL_TEST(the_operators_of_random_queries_read_back) {
+    Random random = {2};
+    Text queries = {0};
+    for (int i = 0; i < scaled(1000); i++) add_random_query(&random, &queries);
+    Workload workload = workload_of_queries(text_string(&queries));
+    Ir ir;
+    ir_init(&ir);
+    for (uint32_t i = 0; i < workload.queries.count; i++) {
+        SqlError error;
+        const Node *root =
+            sql_lower(&ir, &workload.arena, &workload.queries.items[i], &workload.catalog, &error);
+        if (EXPECT_THAT(root, "%s\n%s", workload.queries.items[i].text, error.message))
+            expect_to_read_back(&ir, root);
+    }
+    ir_free(&ir);
+    workload_free(&workload);
+    text_free(&queries);
+}
+
 SQL_TEST(plans_of_random_queries_verify) {
     for (int batch = 0; batch < scaled(1); batch++) {
         Random random = {1000 + (uint64_t)batch};

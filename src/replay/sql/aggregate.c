@@ -47,8 +47,9 @@ bool prepare_aggregate(const Preparation *preparation) {
 /* The rows hold every input's cells, so the keys come once for each. */
 static bool run_zip(Run *run) {
     uint32_t count = run->inputs[0]->count;
+    uint32_t side_count = run->step->input_count;
     Entries sides[MAX_INPUTS];
-    for (uint32_t side = 0; side < run->step->input_count; side++) {
+    for (uint32_t side = 0; side < side_count; side++) {
         sides[side] = entries_of(run->store, run->inputs[side], &run->scratch);
         TRY(entries_sort(&run->evaluation, &(Ordering){0}, sides[side], &run->scratch));
         bool same = sides[side].count == count;
@@ -61,7 +62,7 @@ static bool run_zip(Run *run) {
     for (uint32_t i = 0; i < count; i++) {
         Tuple *draft = store_draft(run->store, run->relation->heading.count, 0);
         Datum *cell = draft->cells;
-        for (uint32_t side = 0; side < run->step->input_count; side++) {
+        for (uint32_t side = 0; side < side_count; side++) {
             const Tuple *part = sides[side].items[i].tuple;
             draft->identity = part->identity;
             for (uint32_t j = 0; j < input_heading(run->step, side)->count; j++)

@@ -22,4 +22,4 @@ Datum calendar_floor(Datum time, Datum width, int64_t origin_ms);
 
 /* For date_trunc's and extract's units. */
 Datum calendar_truncate(Datum time, const char *unit);
-Datum calendar_field(Datum time_or_interval, const char *field);
+Datum calendar_field(Datum value, const char *field);

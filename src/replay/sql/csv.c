@@ -18,6 +18,8 @@ typedef struct {
     size_t offset;
     VECTOR(Cell) cells; /* the header's, and then each row's */
     uint32_t width;
+    char separator;
+    bool is_padded; /* as its header is, with spaces that are no part of the cells */
     Error *error;
 } Csv;
 
@@ -30,36 +32,73 @@ static int peek(const Csv *csv) {
 }
 
 static bool take(Csv *csv, char character) { return peek(csv) == character && ++csv->offset; }
-static bool ends_cell(int character) {
-    return character == ',' || character == '\n' || character == EOF;
+
+static bool cell_ends(const Csv *csv) {
+    return peek(csv) == csv->separator || peek(csv) == '\n' || peek(csv) == EOF;
+}
+
+static void take_padding(Csv *csv) {
+    bool is_header = !csv->width;
+    while ((is_header || csv->is_padded) && take(csv, ' ')) csv->is_padded = true;
+}
+
+/* False if it is never closed. */
+static bool read_quoted(Csv *csv, Text *text) {
+    while (peek(csv) != EOF) {
+        if (take(csv, '"') && peek(csv) != '"') return true;
+        text_add_char(text, csv->source.bytes[csv->offset++]);
+    }
+    return false;
 }
 
 static bool read_cell(Csv *csv) {
+    take_padding(csv);
     size_t start = csv->offset;
-    bool is_quoted = take(csv, '"'), is_open = is_quoted;
     Text text = {0};
-    while (is_quoted ? is_open && peek(csv) != EOF : !ends_cell(peek(csv))) {
-        if (is_quoted && take(csv, '"')) is_open = peek(csv) == '"';
-        if (is_open || !is_quoted) text_add_char(&text, csv->source.bytes[csv->offset++]);
-    }
+    bool is_quoted = take(csv, '"'), is_closed = !is_quoted || read_quoted(csv, &text);
+    while (!is_quoted && !cell_ends(csv)) text_add_char(&text, csv->source.bytes[csv->offset++]);
+    while (!is_quoted && !csv->width && text.length && text.bytes[text.length - 1] == ' ')
+        text.length--;
+    take_padding(csv);
     bool is_null = !is_quoted && !text.length;
     Datum value = datum_from_text(&csv->store->values, &text);
-    if (is_open) return fail_at(csv->error, place(csv, start), "this quote is never closed");
-    if (!ends_cell(peek(csv)))
-        return fail_at(csv->error, place(csv, csv->offset), "expected a comma after the quote");
+    if (!is_closed) return fail_at(csv->error, place(csv, start), "this quote is never closed");
+    if (!cell_ends(csv))
+        return fail_at(csv->error, place(csv, csv->offset), "the cell goes on after its quote");
     if (value.kind == DATUM_ERROR)
         return fail_at(csv->error, place(csv, start), "this cell is too long");
     VECTOR_PUSH(&csv->cells, (Cell){is_null ? NULL_DATUM : value, start});
     return true;
 }
 
+/* The first comma, semicolon or tab outside quotes, in the first line that has anything. */
+static char separator_of(Source source) {
+    Source line = {0};
+    bool is_quoted = false;
+    for (size_t i = 0, length = source_next_line(&source, &line) ? line.length : 0; i < length;
+         i++) {
+        is_quoted ^= line.bytes[i] == '"';
+        if (!is_quoted && strchr(",;\t", line.bytes[i])) return line.bytes[i];
+    }
+    return ',';
+}
+
+static bool takes_blank_line(Csv *csv) {
+    size_t start = csv->offset;
+    while (take(csv, ' ')) continue;
+    if (take(csv, '\n') || peek(csv) == EOF) return true;
+    csv->offset = start;
+    return false;
+}
+
 /* A blank line is a row only where rows have one cell. */
 static bool read_cells(Csv *csv) {
+    csv->separator = separator_of(csv->source);
     while (peek(csv) != EOF) {
-        if (csv->width != 1 && take(csv, '\n')) continue;
+        if (csv->width != 1 && takes_blank_line(csv)) continue;
         uint32_t first = csv->cells.count;
         do TRY(read_cell(csv));
-        while (take(csv, ','));
+        while (take(csv, csv->separator));
         take(csv, '\n');
         if (!csv->width) csv->width = csv->cells.count;
         if (csv->cells.count - first != csv->width)
@@ -90,7 +129,7 @@ static DatumKind kind_of_column(const Csv *csv, uint32_t column) {
         bool holds = true;
         for (uint32_t at = csv->width + column; holds && at < csv->cells.count; at += csv->width) {
             Datum text = csv->cells.items[at].value;
-            holds = !text.kind ||
+            holds = !text.kind || !*text.text ||
                     (datum_cast(&csv->store->values, text, kinds[i]).kind != DATUM_ERROR &&
                      (kinds[i] != DATUM_DATE || !strchr(text.text, ':')) &&
                      (kinds[i] != DATUM_BOOLEAN || strchr("tfTF", *text.text)));
@@ -102,8 +141,10 @@ static DatumKind kind_of_column(const Csv *csv, uint32_t column) {
 
 static bool convert_column(Csv *csv, const Field *field, uint32_t column) {
     DatumKind kind = field->kind ? field->kind : kind_of_column(csv, column);
+    if (!field->kind && field->is_summed && kind == DATUM_TEXT) kind = DATUM_NUMBER;
     for (uint32_t at = csv->width + column; at < csv->cells.count; at += csv->width) {
         Cell *cell = &csv->cells.items[at];
+        if (kind != DATUM_TEXT && cell->value.kind && !*cell->value.text) cell->value = NULL_DATUM;
         cell->value = datum_cast(&csv->store->values, cell->value, kind);
         if (cell->value.kind == DATUM_ERROR)
             return fail_at(csv->error, place(csv, cell->offset), "%s: %s", field->name,

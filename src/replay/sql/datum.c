@@ -145,10 +145,12 @@ void datum_print(Datum datum, Text *text) {
     }
 }
 
+#define NOT_A_TIME datum_error("a text is not a time, such as 2026-03-01 12:00:00")
+
 /* SQL may leave out the seconds, the time of day, the zone or its minutes; RFC 3339 may not. */
 static Datum parse_time(const char *text) {
     enum { DATE_LENGTH = 10, MINUTE_LENGTH = 5, ZONE_HOUR_LENGTH = 3 };
-    if (strlen(text) < DATE_LENGTH) return datum_error("a text is not a time");
+    if (strlen(text) < DATE_LENGTH) return NOT_A_TIME;
     const char *clock = text + DATE_LENGTH + (text[DATE_LENGTH] && strchr(" T", text[DATE_LENGTH]));
     int length = (int)strspn(clock, "0123456789:.");
     const char *zone = clock + length + strspn(clock + length, " ");
@@ -159,7 +161,7 @@ static Datum parse_time(const char *text) {
              !is_utc && strlen(zone) == ZONE_HOUR_LENGTH ? ":00" : "");
     int64_t time_ms;
     return timestamp_parse(full, strlen(full), &time_ms) ? datum_of(DATUM_TIME, time_ms)
-                                                         : datum_error("a text is not a time");
+                                                         : NOT_A_TIME;
 }
 
 static Datum parse(const char *text, DatumKind kind) {

@@ -230,6 +230,8 @@ bool resolve_measure(const Resolver *resolver, TermId call, Measure *measure) {
         measure->reduction = known;
         measure->is_distinct |= (known->traits & IS_DISTINCT) != 0;
     }
+    if (measure_wanted_kind(measure) == DATUM_NUMBER && measure->arguments.items[0]->field)
+        measure->arguments.items[0]->field->is_summed = true;
     return measure->reduction || !SAME_ID(measure->over, EMPTY_LIST) ||
            fail(resolver->error, "there is no implementation of the aggregate %s", measure->name);
 }

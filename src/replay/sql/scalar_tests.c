@@ -20,6 +20,17 @@ static Datum negation(const ScalarCall *call) { return datum_boolean(!call->argu
 static Datum truth(const ScalarCall *call) { return datum_boolean(call->scalar->variant); }
 static Datum null(const ScalarCall *call) { return (void)call, NULL_DATUM; }
 
+/* A NULL does not tell its type, and is taken for a number. */
+static Datum default_value(const ScalarCall *call) {
+    Datum model = call->arguments[0];
+    if (model.kind == DATUM_TEXT) return datum_text(call->pool, "", 0);
+    if (model.kind == DATUM_ERROR) return model;
+    return datum_of(model.kind            ? model.kind
+                    : model.is_fractional ? DATUM_NUMBER
+                                          : DATUM_INTEGER,
+                    0);
+}
+
 /* The orders, or the truths, for which a test holds. */
 enum { LESS = 1, EQUAL = 2, GREATER = 4, OF_FALSE = 1, OF_NULL = 2, OF_TRUE = 4 };
 
@@ -209,6 +220,8 @@ static Datum conversion(const ScalarCall *call) {
 
 const Scalar test_scalars[] = {
     {"NULL", null, "", 0, NULL},
+    {"DEFAULT", null, "", 0, NULL},
+    {"defaultValueOfArgumentType", default_value, "?", 0, NULL},
     {SQL_TRUE, truth, "", true, NULL},
     {"FALSE", truth, "", false, NULL},
     {SQL_NOT, negation, "b", 0, NULL},

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const char *name;
     DatumKind kind; /* DATUM_NULL unless a schema tells */
-    bool is_nullable, is_read;
+    bool is_nullable, is_read, is_summed;
     bool is_time;    /* rows arrive by it */
     uint32_t number; /* among the fields of all tables */
 } Field;

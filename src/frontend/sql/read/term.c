@@ -1,4 +1,4 @@
-/* A term comes back with its meaning, but not its traits: every named call is FUNCTION_NAMED. */
+/* A term comes back with its meaning, but not its traits: only SQL's own syntax is total. */
 #include "frontend/sql/names.h"
 #include "frontend/sql/read/reader.h"
 #include "frontend/sql/text/token.h"
@@ -61,11 +61,11 @@ TermId printed_close_list(PrintedText *text, uint32_t first) {
 }
 
 static TermId close_named(PrintedText *text, const char *name, uint32_t first) {
-    return close_call(text, FUNCTION_NAMED, symbol_of(text, name), first);
+    return close_call(text, FUNCTION_NAMED_TOTAL, symbol_of(text, name), first);
 }
 
 static TermId named(PrintedText *text, const char *name, const TermId *items, uint32_t count) {
-    return ir_named_call(text->ir, FUNCTION_NAMED, symbol_of(text, name), items, count);
+    return ir_named_call(text->ir, FUNCTION_NAMED_TOTAL, symbol_of(text, name), items, count);
 }
 
 static void push_terms(PrintedText *text) {
