@@ -12,6 +12,14 @@ Calibration calibration_open(const Deployment *deployment) {
 
 void calibration_close(Calibration *calibration) { map_free(&calibration->timing_by_name); }
 
+void activity_add_stream(Activity *activity, const Operation *stream) {
+    if (stream->kind != OPERATOR_WINDOW_CHAIN) return;
+    const Operation *taken = activity->operation;
+    int64_t length_ms = taken->kind == OPERATOR_RANGE_END ? taken->step_ms / 2 : taken->range_ms;
+    activity->reads_windows = true;
+    activity->rows_read = activity->runs * (double)length_ms / (double)stream->step_ms;
+}
+
 void activity_add_states(Activity *activity, const Family *family, bool reads_states,
                          StateLayout layout) {
     activity->family = family;
@@ -64,11 +72,12 @@ OperatorTiming activity_amounts(const Activity *activity) {
                             .per_state_byte = activity->state_bytes};
 }
 
-/* A window is built as any other state is, and all ranges just pass rows on. */
+/* A window is built as any other state is, and ranges differ only in what they pass on. */
 static OperatorKind kind_timed(const Activity *activity) {
     OperatorKind kind = activity->operation->kind;
     if (kind == OPERATOR_WINDOW_CHAIN)
         return activity->reads_states ? OPERATOR_SUMMARY_MERGE : OPERATOR_SUMMARY_BUILD;
+    if (activity->reads_windows) return OPERATOR_WHOLE_WINDOWS;
     return operator_takes_interval(kind) ? OPERATOR_TIME_RANGE : kind;
 }
 

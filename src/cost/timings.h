@@ -22,11 +22,17 @@ typedef struct {
     bool is_sql;
     double runs, rows_read, rows_made;
 
+    bool reads_windows; /* set by activity_add_stream */
+
     /* Set by activity_add_states. */
     const Family *family;
     bool reads_states;
     double probes, state_bytes;
 } Activity;
+
+/* For an operator that takes an interval of this scan or chain. Of a chain it reads windows, which
+ * take time even where they are empty. */
+void activity_add_stream(Activity *activity, const Operation *stream);
 
 static inline bool operator_works_on_states(OperatorKind kind) {
     return kind >= OPERATOR_SUMMARY_BUILD && kind <= OPERATOR_SUMMARY_ESTIMATE;

@@ -299,6 +299,8 @@ static Activity activity_of(const Costs *costs, CandidateId candidate, SummaryId
     } else if (operator_takes_interval(operation->kind) || operation->kind == OPERATOR_SUBQUERY) {
         activity.rows_read = activity.rows_made;
     }
+    if (operator_takes_interval(operation->kind))
+        activity_add_stream(&activity, stream_operation(memo, group));
     if (operator_works_on_states(operation->kind)) {
         bool reads_states = group_family(memo, input);
         activity_add_states(&activity, candidate_family(memo, candidate), reads_states,

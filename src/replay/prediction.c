@@ -40,8 +40,14 @@ Activity *step_activities(const Replay *replay, const Program *plan, const StepW
                                    .runs = done.runs,
                                    .rows_read = done.rows_read,
                                    .rows_made = done.rows_made + done.rows_passed};
-        if (step->obstacle || !operator_works_on_states(step->operation.kind)) continue;
+        if (step->obstacle || !step->input_count) continue;
         const Step *input = step->inputs[0];
+        if (operator_takes_interval(step->operation.kind))
+            activity_add_stream(
+                &activities[i],
+                &(input->operation.kind == OPERATOR_TIME_SHIFT ? input->inputs[0] : input)
+                     ->operation);
+        if (!operator_works_on_states(step->operation.kind)) continue;
         activity_add_states(&activities[i], family_of(step->operation.family),
                             step_gives_states(input),
                             layouts[step_gives_states(input) ? input->number : i]);
