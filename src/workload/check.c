@@ -31,7 +31,8 @@ static bool query_is_sound(const Query *query) {
 
 static bool source_is_sound(const SourceFacts *source) {
     for (uint32_t i = 0; i < source->column_count; i++)
-        TRY(source->columns[i].least_magnitude >= 0 && source->columns[i].greatest_magnitude >= 0);
+        TRY(source->columns[i].least_magnitude >= 0 &&
+            source->columns[i].greatest_magnitude >= source->columns[i].least_magnitude);
     for (uint32_t i = 0; i < source->label_set_count; i++)
         TRY(is_amount(source->label_sets[i].distinct_values));
     return is_amount(source->series_count) && is_duration(source->sample_interval_ms) &&
