@@ -64,7 +64,7 @@ function(add_folder name path)
   endif()
 endfunction()
 
-add_folder(base src/base PkgConfig::XXHASH PkgConfig::YAJL m)
+add_folder(base src/base PkgConfig::XXHASH PkgConfig::YAJL OpenMP::OpenMP_C m)
 target_link_options(base INTERFACE LINKER:--build-id) # for src/base/build_id.h
 if(SKETCHPLAN_SANITIZE OR SKETCHPLAN_FUZZ)
   target_compile_definitions(base PRIVATE SKETCHPLAN_SANITIZE)

@@ -31,6 +31,11 @@ typedef struct {
 } PlanEnds;
 
 ExitStatus plan_one_workload(Settings *settings, PlanEnds ends);
+
+/* The same, but a large workload is planned in parts and written without `ends`. All ranks call it,
+ * and only rank 0 says anything. */
+ExitStatus plan_with_team(Settings *settings, PlanEnds ends, Team *team);
+
 bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error);
 
 /* The same for the inputs, or for one workload of a corpus (--only) or of a run folder, under that

@@ -23,6 +23,7 @@ add_suite(summary summary)
 add_suite(search search)
 add_suite(dashboard pipeline)
 add_suite(planner pipeline)
+add_suite(split pipeline)
 add_suite(optimality pipeline)
 add_suite(report report)
 # It plans the same short inputs and random workloads as those two.

@@ -73,6 +73,15 @@ static void free_blocks(ArenaBlock *block) {
     }
 }
 
+void arena_adopt(Arena *arena, Arena *other) {
+    if (!other->newest) return;
+    ArenaBlock *oldest = other->newest;
+    while (oldest->older) oldest = oldest->older;
+    oldest->older = arena->newest;
+    *arena = *other;
+    *other = (Arena){0};
+}
+
 void arena_reset(Arena *arena) {
     if (!arena->newest) return;
     free_blocks(arena->newest->older);

@@ -19,6 +19,9 @@ char *arena_copy(Arena *arena, const void *bytes, size_t length);
 char *arena_string(Arena *arena, const char *string);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Takes over all that `other` holds, and leaves it empty. */
+void arena_adopt(Arena *arena, Arena *other);
+
 /* Drops the contents but keeps a block for reuse. */
 void arena_reset(Arena *arena);
 void arena_free(Arena *arena);

@@ -93,3 +93,18 @@ void json_put_string(JsonWriter writer, const char *key, const char *value) {
     after_key(writer, key);
     put_text(writer, value);
 }
+
+JsonWriter json_writer_open_items(Text *text, bool indented) {
+    JsonWriter writer = json_writer_open(text, indented);
+    json_begin_object(writer, NULL);
+    json_begin_array(writer, "");
+    text_clear(text);
+    return writer;
+}
+
+/* yajl passes a number's text on unread, after the comma and the indentation that it needs. */
+void json_put_items(JsonWriter writer, const char *items, size_t length) {
+    size_t separator = strspn(items, ",\n ");
+    if (length > separator)
+        require(yajl_gen_number(writer.generator, items + separator, length - separator));
+}

@@ -14,6 +14,11 @@ typedef struct {
 JsonWriter json_writer_open(Text *text, bool indented);
 void json_writer_close(JsonWriter writer);
 
+/* For items of an array that is a member of a document's top level. Another writer of the same
+ * kind can then take any run of them, as it stands, with json_put_items. */
+JsonWriter json_writer_open_items(Text *text, bool indented);
+void json_put_items(JsonWriter writer, const char *items, size_t length);
+
 void json_begin_object(JsonWriter writer, const char *key);
 void json_end_object(JsonWriter writer);
 void json_begin_array(JsonWriter writer, const char *key);

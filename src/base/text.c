@@ -24,6 +24,16 @@ void text_make_room(Text *text, size_t length) {
     text->bytes = reallocate(text->bytes, text->capacity, 1);
 }
 
+bool text_spill(Text *text, const char *bytes, size_t length) {
+    if (!text->sink || length < STREAM_BUFFER_BYTES) {
+        text_make_room(text, length);
+        return false;
+    }
+    drain(text);
+    fwrite(bytes, 1, length, text->sink);
+    return true;
+}
+
 void text_format(Text *text, const char *format, ...) {
     for (size_t room = 64;;) {
         text_make_room(text, room);

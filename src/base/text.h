@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,9 +17,12 @@ typedef struct {
 /* Makes room for `length` more bytes and a NUL. */
 void text_make_room(Text *text, size_t length);
 
+/* For bytes that do not fit: true if they went straight to the sink; else there is room now. */
+bool text_spill(Text *text, const char *bytes, size_t length);
+
 /* Inline, since JSON is written a quote and a comma at a time. */
 static inline void text_add_bytes(Text *text, const char *bytes, size_t length) {
-    if (text->length + length >= text->capacity) text_make_room(text, length);
+    if (text->length + length >= text->capacity && text_spill(text, bytes, length)) return;
     char *end = text->bytes + text->length;
     text->length += length;
     end[length] = '\0';

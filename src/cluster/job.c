@@ -3,7 +3,9 @@
 #include "base/clock.h"
 #include "cluster/run_key.h"
 #include "cluster/summary_csv.h"
+#include "pipeline/split/split.h"
 #include "pipeline/stored.h"
+#include "store/part_tables.h"
 
 struct Job {
     Rank *rank;
@@ -12,7 +14,10 @@ struct Job {
     bool is_reusable;
     Workload workload;
     PlanOptions options;
-    Planning *planning; /* NULL if the workload cannot be read */
+    Planning *planning; /* NULL if the workload cannot be read, or is split */
+    Split *split;
+    Team alone;
+    VECTOR(PackedTables) part_tables;
     Error error;
     double parse_seconds; /* for storing the queries, before the planning began */
 };
@@ -48,6 +53,24 @@ static bool read_workload(Job *job, size_t index) {
     return read && input_apply_deployment(&job->workload, &rank->settings->deployment, &job->error);
 }
 
+static void keep_tables(void *context, uint32_t part, uint32_t count, const Planning *planning) {
+    Job *job = context;
+#pragma omp critical(job_part_tables)
+    while (job->part_tables.count < count) VECTOR_PUSH(&job->part_tables, (PackedTables){0});
+    planning_visit_tables(planning, packed_tables_visitor(&job->part_tables.items[part]));
+}
+
+static void begin_planning(Job *job) {
+    if (job->rank->settings->milp_path ||
+        !split_applies(&job->workload, &job->options, FORMAT_JSON_LINE)) {
+        job->planning = planning_begin(&job->workload, &job->options);
+        return;
+    }
+    SplitOptions how = {FORMAT_JSON_LINE, .visit = job->rank->shards_path ? keep_tables : NULL,
+                        .context = job};
+    job->split = split_plan(&job->workload, &job->options, how, &job->alone, &job->error);
+}
+
 Job *job_begin(Rank *rank, size_t corpus_index) {
     double start = clock_seconds();
     Job *job = ALLOCATE(Job, 1);
@@ -55,7 +78,7 @@ Job *job_begin(Rank *rank, size_t corpus_index) {
     job->result = begin_record(rank, corpus_index);
     bool read = read_workload(job, corpus_index);
     statistics_add_time(&rank->statistics, ACTIVITY_READ, start + job->parse_seconds);
-    if (read) job->planning = planning_begin(&job->workload, &job->options);
+    if (read) begin_planning(job);
     return job;
 }
 
@@ -63,6 +86,11 @@ Search *job_search(Job *job) { return job->planning ? planning_search(job->plann
 
 void job_free(Job *job) {
     if (job->planning) planning_free(job->planning);
+    if (job->split) split_free(job->split);
+    for (uint32_t i = 0; i < job->part_tables.count; i++)
+        packed_tables_free(&job->part_tables.items[i]);
+    VECTOR_FREE(&job->part_tables);
+    VECTOR_FREE(&job->alone.phases);
     workload_free(&job->workload);
     shard_workload_free(&job->result);
     free(job);
@@ -79,20 +107,31 @@ static void record_failure(ShardWorkload *result, const char *reason, bool is_fa
     record_outcome(result, (Outcome){.status = WORKLOAD_FAILED, .is_fatal = is_fatal});
 }
 
-static void record_plan(const Job *job, ShardWorkload *result) {
-    Outcome outcome = outcome_of(&job->workload, job->planning, job->options.last_stage);
-    outcome.summary.seconds[STAGE_PARSE] += job->parse_seconds;
-    record_outcome(result, outcome);
+static void record_whole(const Job *job, ShardWorkload *result) {
     planning_write(job->planning, FORMAT_JSON_LINE, &result->record[RECORD_PLAN]);
     if (job->rank->settings->milp_path)
         planning_write_milp(job->planning, &result->record[RECORD_MILP]);
-    if (job->rank->shards_path)
-        planning_visit_tables(job->planning, packed_tables_visitor(&result->tables));
+    if (!job->rank->shards_path) return;
+    uint32_t first = result->tables.columns.count;
+    planning_visit_tables(job->planning, packed_tables_visitor(&result->tables));
+    part_tables_add_none(&result->tables, first);
+}
+
+static void record_plan(Job *job, ShardWorkload *result) {
+    Outcome outcome = outcome_of(
+        &job->workload, job->split ? split_summary(job->split) : planning_summary(job->planning),
+        job->options.last_stage);
+    outcome.summary.seconds[STAGE_PARSE] += job->parse_seconds;
+    record_outcome(result, outcome);
+    if (job->planning) record_whole(job, result);
+    if (job->split) split_write(job->split, &result->record[RECORD_PLAN]);
+    if (job->part_tables.count)
+        part_tables_join(&result->tables, job->part_tables.items, job->part_tables.count);
 }
 
 /* Keeps only the text and the packed tables, so that the next workload reuses warm memory. */
 ShardWorkload job_finish(Job *job) {
-    bool planned = job->planning && planning_finish(job->planning, &job->error);
+    bool planned = job->split || (job->planning && planning_finish(job->planning, &job->error));
     double start = clock_seconds();
     Rank *rank = job->rank;
     ShardWorkload result = job->result;

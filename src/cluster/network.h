@@ -1,5 +1,5 @@
-/* Messages between ranks: all of the project's MPI. Nothing here spins, as MPI's own waits do.
- * A message to oneself skips MPI, so a single process never starts it. */
+/* Messages between ranks: with team_link.h, all of the project's MPI. Nothing here spins, as MPI's
+ * own waits do. A message to oneself skips MPI, so a single process never starts it. */
 #pragma once
 
 #include "base/error.h"

@@ -7,10 +7,9 @@ const char *workload_status_name(WorkloadStatus status) {
     return names[status];
 }
 
-Outcome outcome_of(const Workload *workload, const Planning *planning, Stage last_stage) {
-    Outcome outcome = {.status = WORKLOAD_ENUMERATED,
-                       .unread_files = workload->unread.count,
-                       .summary = planning_summary(planning)};
+Outcome outcome_of(const Workload *workload, PlanningSummary summary, Stage last_stage) {
+    Outcome outcome = {
+        .status = WORKLOAD_ENUMERATED, .unread_files = workload->unread.count, .summary = summary};
     if (last_stage == STAGE_SELECT)
         outcome.status = outcome.summary.optimal ? WORKLOAD_OPTIMAL : WORKLOAD_FEASIBLE;
     for (uint32_t i = 0; i < workload->queries.count; i++)

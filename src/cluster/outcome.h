@@ -23,8 +23,7 @@ typedef struct {
     PlanningSummary summary;
 } Outcome;
 
-/* The planning must be finished. */
-Outcome outcome_of(const Workload *workload, const Planning *planning, Stage last_stage);
+Outcome outcome_of(const Workload *workload, PlanningSummary summary, Stage last_stage);
 
 /* Adds the workload's warnings, its unread files and why queries have no plan, for standard
  * error. Each starts with `label`, unless that is NULL. */

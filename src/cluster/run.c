@@ -91,7 +91,8 @@ static bool conclude(Run *run, Coordinator *coordinator, RunResult *result, Erro
     network_gather(rank->network, &rank->statistics, sizeof rank->statistics, ranks);
     Suspects fatal = {0};
     bool done = !coordinator || coordinator_close(coordinator, result, &fatal, error);
-    Statistics statistics = {result->totals, ranks, rank_count, clock_seconds() - run->start};
+    Statistics statistics = {result->totals, ranks, rank_count,
+                             .wall_seconds = clock_seconds() - run->start};
     if (done && run->folder)
         done = journal_write_suspects(rank->shards_path, &fatal, error) &&
                run_folder_commit(run->folder, &statistics, error);

@@ -8,8 +8,9 @@ Hash run_key_of(const Settings *settings) {
     const PlanOptions *plan = &settings->plan;
     return HASH_WORDS(HASH_PARTS(build), HASH_PARTS(settings->deployment_key), plan->last_stage,
                       plan->unit_costs, plan->original_rules, plan->ignore_guarantees,
-                      plan->verbose, plan->disabled_rules, plan->search.disabled_reductions,
-                      number_bits(plan->search.gap), number_bits(plan->search.time_limit_seconds));
+                      plan->verbose, plan->undivided, plan->disabled_rules,
+                      plan->search.disabled_reductions, number_bits(plan->search.gap),
+                      number_bits(plan->search.time_limit_seconds));
 }
 
 bool run_workload_keys(const Rank *rank, size_t index, bool look_again,

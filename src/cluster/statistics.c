@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/json_writer.h"
+#include "base/pack.h"
 
 #include <omp.h>
 #include <sys/resource.h>
@@ -116,6 +117,22 @@ static void put_rank(JsonWriter json, int number, const RankStatistics *rank) {
     json_end_object(json);
 }
 
+static void put_phases(JsonWriter json, const Statistics *statistics) {
+    json_begin_array(json, "phases");
+    for (uint32_t i = 0; i < statistics->phase_count; i++) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "name", statistics->phases[i].name);
+        json_begin_array(json, "cpu_seconds");
+        for (size_t rank = 0; rank < (size_t)statistics->rank_count; rank++)
+            json_put_number(
+                json, NULL,
+                statistics->phases[rank * statistics->phase_count + i].processor_seconds);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void statistics_write(const Statistics *statistics, const Settings *settings, Text *text) {
     int64_t peak_memory_bytes = 0;
     for (int i = 0; i < statistics->rank_count; i++)
@@ -135,6 +152,32 @@ void statistics_write(const Statistics *statistics, const Settings *settings, Te
     json_begin_array(json, "per_rank");
     for (int i = 0; i < statistics->rank_count; i++) put_rank(json, i, &statistics->ranks[i]);
     json_end_array(json);
+    if (statistics->phase_count) put_phases(json, statistics);
     json_end_object(json);
     json_writer_close(json);
+}
+
+void statistics_write_of_team(Team *team, RankStatistics *own, Totals totals, double wall_seconds,
+                              const Settings *settings, Text *text) {
+    if (team->phases.count) team_end_phase(team, "write");
+    statistics_measure_process(own);
+    uint32_t size = (uint32_t)team_size(team), count = team->phases.count;
+    Text *packed = ALLOCATE(Text, size);
+    PACK(&packed[team->rank], *own);
+    for (uint32_t i = 0; i < count; i++) PACK(&packed[team->rank], team->phases.items[i]);
+    team_collect(team, packed, size);
+
+    RankStatistics *ranks = ALLOCATE(RankStatistics, size);
+    Phase *phases = ALLOCATE(Phase, (size_t)size * count);
+    for (size_t rank = 0; rank < size && team->rank == 0; rank++) {
+        Unpacker from = unpacker_of(&packed[rank]);
+        UNPACK(&from, ranks[rank]);
+        for (uint32_t i = 0; i < count; i++) UNPACK(&from, phases[rank * count + i]);
+    }
+    if (team->rank == 0)
+        statistics_write(&(Statistics){totals, ranks, (int)size, wall_seconds, phases, count},
+                         settings, text);
+    free(phases);
+    free(ranks);
+    texts_free(packed, size);
 }

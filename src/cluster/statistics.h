@@ -37,6 +37,12 @@ typedef struct {
     const RankStatistics *ranks;
     int rank_count;
     double wall_seconds;
+    const Phase *phases; /* of one workload on all ranks: phase_count for each rank in turn */
+    uint32_t phase_count;
 } Statistics;
 
 void statistics_write(const Statistics *statistics, const Settings *settings, Text *text);
+
+/* For one workload. Collective; only rank 0's text gets anything. */
+void statistics_write_of_team(Team *team, RankStatistics *own, Totals totals, double wall_seconds,
+                              const Settings *settings, Text *text);

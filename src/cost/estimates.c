@@ -31,16 +31,6 @@ static void rely_on(Costs *costs, const char *sentence) {
     costs->assumptions.uses.count--;
 }
 
-/* 0 if some source has no count, and the arrivals cannot be shared out. */
-static double series_of_all_sources(const DataFacts *facts) {
-    double total = 0;
-    for (uint32_t i = 0; i < facts->sources.count; i++) {
-        if (facts->sources.items[i].series_count == 0) return 0;
-        total += facts->sources.items[i].series_count;
-    }
-    return total;
-}
-
 static double row_bytes_of(const Source *source) {
     if (!source->schema) return source->is_table ? ASSUMED_TABLE_ROW_BYTES : SAMPLE_BYTES;
     double bytes = 0;
@@ -52,8 +42,8 @@ static double row_bytes_of(const Source *source) {
 /* Its rules are older groups than its scans, so they have been estimated. */
 static double series_recorded(Costs *costs, const Source *source) {
     rely_on(costs, "a recorded series is written only by the rules that were read");
-    double series = 0;
-    for (uint32_t i = 0; i < source->writer_count; i++)
+    double series = source->written_series;
+    for (uint32_t i = 0; i < source->writer_count && !costs->memo->surroundings; i++)
         series += costs->series[costs->memo->writers.items[source->first_writer + i].index];
     return fmin(series, MOST_ROWS);
 }
@@ -318,7 +308,8 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
                    .items_per_state = ALLOCATE(double, count),
                    .all_keys = ALLOCATE(double, count),
                    .reordered = find_reordered_joins(memo)};
-    costs.all_series = series_of_all_sources(&memo->workload->facts);
+    costs.all_series = memo->surroundings ? memo->surroundings->all_series
+                                          : facts_all_series(&memo->workload->facts);
     for (uint32_t i = 0; i < memo->workload->queries.count; i++) {
         const Schedule *schedule = &memo->workload->queries.items[i].schedule;
         if (schedule->has_known_at && !schedule->time_count)

@@ -1,63 +1,12 @@
 #include "input/gather.h"
 
-#include "input/document.h"
+#include "input/loaded.h"
 #include "input/log/query_log.h"
 #include "input/path.h"
 #include "input/script.h"
 #include "input/search.h"
-#include "input/workload_file.h"
 
 typedef VECTOR(InputFile) Listing;
-
-/* As much of a file as can be had without the workload, and so on any thread. */
-typedef struct {
-    SourceFile text;
-    Syntax syntax;
-    Arena tree;
-    const Value *root; /* NULL if the text is parsed as it is read */
-    bool sound;
-    Error error;
-    bool is_whole; /* of a log: nothing is left to stream */
-} Loaded;
-
-static bool parse(const InputFile *file, Loaded *loaded) {
-    const Source *source = &loaded->text.source;
-    loaded->syntax = format_syntax(source);
-    bool is_tree = loaded->syntax == SYNTAX_YAML ||
-                   (loaded->syntax == SYNTAX_JSON && !format_may_list_entries(source));
-    if (!is_tree ||
-        document_parse(source, NULL, loaded->syntax, &loaded->tree, &loaded->root, &loaded->error))
-        return true;
-    /* A repository has much YAML that is for other programs, and templates of it. */
-    loaded->syntax = SYNTAX_OTHER;
-    return file->is_in_folder && !format_is_json_name(file->name) &&
-           !document_was_meant_for_queries(source);
-}
-
-static bool load(const InputFile *file, Loaded *loaded) {
-    SourceFile *text = &loaded->text;
-    bool is_guess = file->is_in_folder && !format_is_certain_name(file->name);
-    loaded->syntax = SYNTAX_NONE;
-    if (!source_begin(file->path, file->name, text, &loaded->error))
-        return is_guess && !path_is_folder(file->path);
-    if (query_log_is(text->source.bytes, text->source.length)) {
-        loaded->syntax = SYNTAX_QUERY_LOG;
-        return true;
-    }
-    if (is_guess && !format_starts_like_document(&text->source)) return true;
-    TRY(source_finish(file->path, text, &loaded->error));
-    /* One in UTF-16 shows only now, and has been read whole. */
-    if (!query_log_is(text->source.bytes, MIN(text->source.length, (size_t)LOG_START_BYTES)))
-        return parse(file, loaded);
-    loaded->syntax = SYNTAX_QUERY_LOG;
-    loaded->is_whole = true;
-    return true;
-}
-
-static void unload(Loaded *loaded) {
-    source_close(&loaded->text);
-    arena_free(&loaded->tree);
-}
 
 static bool read_json(WorkloadReader *reader, const Value *root, bool is_in_folder, Error *error) {
     uint32_t count = reader->workload->queries.count;
@@ -94,8 +43,9 @@ static bool read_loaded(WorkloadReader *reader, const InputFile *file, Loaded *l
     Error *error = &loaded->error;
     switch (loaded->syntax) {
     case SYNTAX_JSON:
-        return loaded->root ? read_json(reader, loaded->root, file->is_in_folder, error)
-                            : workload_file_read(reader, source, file->is_in_folder, error);
+        return loaded->has_entries ? workload_file_add(reader, loaded->root, &loaded->entries,
+                                                       file->is_in_folder, error)
+                                   : read_json(reader, loaded->root, file->is_in_folder, error);
     case SYNTAX_YAML: return read_yaml(reader, loaded->root, error);
     case SYNTAX_QUERY_LOG:
         return query_log_read_rest(reader, &reader->logs, source->bytes, source->length,
@@ -125,11 +75,56 @@ static bool read_files(WorkloadReader *reader, const InputFile *files, uint32_t 
 #pragma omp parallel for ordered schedule(dynamic) if (count > 1)
     for (uint32_t i = 0; i < count; i++) {
         Loaded loaded = {0};
-        loaded.sound = load(&files[i], &loaded);
+        load_file(&files[i], &loaded);
 #pragma omp ordered
         sound = sound && add_file(reader, &files[i], &loaded, error);
         unload(&loaded);
     }
+    return sound;
+}
+
+/* Each rank parses some runs of files, and every rank adds them all. */
+typedef struct {
+    const Listing *listing;
+    uint32_t count;
+} Runs;
+
+static uint32_t start_of_run(Runs runs, uint32_t run) {
+    return (uint32_t)((uint64_t)runs.listing->count * run / runs.count);
+}
+
+static void parse_run(void *context, uint32_t run, Text *bytes) {
+    Runs runs = *(const Runs *)context;
+    for (uint32_t i = start_of_run(runs, run); i < start_of_run(runs, run + 1); i++) {
+        Loaded loaded = {0};
+        load_file(&runs.listing->items[i], &loaded);
+        loaded_pack(&loaded, bytes);
+        unload(&loaded);
+    }
+}
+
+static bool read_files_together(WorkloadReader *reader, const Listing *listing, Team *team,
+                                Error *error) {
+    enum { RUNS_PER_RANK = 4 };
+    Runs runs = {listing, MIN(listing->count, RUNS_PER_RANK * (uint32_t)team_size(team))};
+    Text *parsed = ALLOCATE(Text, runs.count), received = {0};
+    team_run(team, runs.count, parse_run, &runs, parsed);
+    team_end_phase(team, "parse");
+    bool sound = true;
+    for (uint32_t run = 0; run < runs.count; run++) {
+        Text *bytes = team_owner(team, run) == team->rank ? &parsed[run] : &received;
+        team->broadcast(team->link, team_owner(team, run), bytes);
+        Unpacker from = unpacker_of(bytes);
+        for (uint32_t i = start_of_run(runs, run); sound && unpacker_has_more(&from); i++) {
+            Loaded loaded = {0};
+            loaded_unpack(&listing->items[i], &from, &loaded);
+            sound = add_file(reader, &listing->items[i], &loaded, error);
+            unload(&loaded);
+        }
+        text_free(&parsed[run]);
+    }
+    text_free(&received);
+    texts_free(parsed, runs.count);
     return sound;
 }
 
@@ -148,7 +143,7 @@ bool gather_finds_queries(const char *path, const InputOptions *options) {
     Workload workload = {0};
     WorkloadReader reader = reader_begin(&workload, options);
     Loaded loaded = {0};
-    loaded.sound = load(&file, &loaded);
+    load_file(&file, &loaded);
     Error unused; /* a file in a folder does not fail */
     bool is_log = loaded.sound && loaded.syntax == SYNTAX_QUERY_LOG;
     if (!is_log) add_file(&reader, &file, &loaded, &unused);
@@ -185,11 +180,14 @@ static bool list_path(WorkloadReader *reader, const char *path, bool relative, L
 
 static bool read_paths(WorkloadReader *reader, const char *const *paths, size_t count,
                        bool relative, Error *error) {
+    Team *team = reader->options->team;
     Listing listing = {0};
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++)
         sound = list_path(reader, paths[i], relative, &listing, error);
-    sound = sound && read_files(reader, listing.items, listing.count, error);
+    sound = sound && (team && team->other_ranks && listing.count > 1
+                          ? read_files_together(reader, &listing, team, error)
+                          : read_files(reader, listing.items, listing.count, error));
     VECTOR_FREE(&listing);
     return sound;
 }
@@ -217,8 +215,7 @@ bool input_parse_workload(const char *name, const char *bytes, size_t length, Wo
     name = arena_string(&workload->arena, name);
     InputFile file = {.path = name, .name = name, .relative_path = name};
     Loaded loaded = {0};
-    loaded.sound = source_from_bytes(name, bytes, length, &loaded.text.source, &loaded.error) &&
-                   parse(&file, &loaded);
+    load_bytes(&file, bytes, length, &loaded);
     bool sound = add_file(&reader, &file, &loaded, error);
     unload(&loaded);
     return reader_finish(&reader, sound, name, error);

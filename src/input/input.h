@@ -1,6 +1,7 @@
 /* Reads workloads, deployments and corpora. All of it is safe on several threads at once. */
 #pragma once
 
+#include "base/team.h"
 #include "input/tables.h"
 #include "workload/workload.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     const char *accuracy_path; /* NULL if not given */
     bool is_one_of_many;       /* set by a corpus: what this workload does not use, another may */
     const char *given_option;  /* the name of one that the command line has; else NULL */
+    Team *team; /* optional: ranks that all read the same workload, and share the parsing */
 } InputOptions;
 
 /* For queries whose file gives them no schedule. */

@@ -7,12 +7,25 @@
 #include "input/json.h"
 
 static void add_entry(void *state, const Value *entry) {
-    WorkloadReader *reader = state;
-    Workload *workload = reader->workload;
-    if (reader->options->accuracy_path && entry_states_target(entry))
-        VECTOR_PUSH(&reader->own_targets, workload->queries.count);
+    Entries *entries = state;
+    if (entry_states_target(entry)) VECTOR_PUSH(&entries->own_targets, entries->read.queries.count);
     bool is_batch = strcmp(entry->key, BATCH_KEY) == 0;
-    VECTOR_PUSH(&workload->queries, entry_read(entry, is_batch, &workload->arena));
+    VECTOR_PUSH(&entries->read.queries, entry_read(entry, is_batch, &entries->read.arena));
+}
+
+void entries_free(Entries *entries) {
+    workload_free(&entries->read);
+    VECTOR_FREE(&entries->own_targets);
+}
+
+static void take_entries(WorkloadReader *reader, Entries *entries) {
+    Workload *workload = reader->workload, *read = &entries->read;
+    for (uint32_t i = 0; reader->options->accuracy_path && i < entries->own_targets.count; i++)
+        VECTOR_PUSH(&reader->own_targets, workload->queries.count + entries->own_targets.items[i]);
+    VECTOR_RESERVE(&workload->queries, (size_t)workload->queries.count + read->queries.count);
+    for (uint32_t i = 0; i < read->queries.count; i++)
+        VECTOR_PUSH(&workload->queries, read->queries.items[i]);
+    arena_adopt(&workload->arena, &read->arena);
 }
 
 /* `skipped` becomes the name of a language that is not planned. */
@@ -93,19 +106,20 @@ static Counts counts_of(const WorkloadReader *reader) {
                     reader->own_targets.count};
 }
 
-/* `root` is NULL if the file did not parse. */
-static bool end_file(WorkloadReader *reader, const Value *root, Counts before, bool may_pass_over,
-                     Error *error) {
+bool workload_file_add(WorkloadReader *reader, const Value *root, Entries *entries,
+                       bool may_pass_over, Error *error) {
+    Counts before = counts_of(reader);
+    take_entries(reader, entries);
     TableSet tables = {0};
-    bool sound = root != NULL;
-    Format format = sound ? format_of_document(root) : FORMAT_WORKLOAD;
+    bool sound = true;
+    Format format = format_of_document(root);
     bool passed_over = may_pass_over && format != FORMAT_WORKLOAD && format != FORMAT_CONTEXT;
     if (passed_over)
         reader->passed_over++;
     else if (format == FORMAT_MANIFEST || format == FORMAT_QUERY_LIST)
         sound = fail_at(error, root->position,
                         "this is a corpus, not a workload; plan it with \"sketchplan run\"");
-    else if (sound)
+    else
         sound = read_document(reader, root, before.queries, &tables, error);
 
     if (!sound || passed_over) {
@@ -118,26 +132,34 @@ static bool end_file(WorkloadReader *reader, const Value *root, Counts before, b
     return sound;
 }
 
+bool workload_file_parse(const Source *source, Arena *tree, const Value **root, Entries *entries,
+                         Error *error) {
+    JsonOptions options = {
+        .streamed_keys = ENTRY_LIST_KEYS, .take_item = add_entry, .state = entries};
+    return json_parse(source, options, tree, root, error);
+}
+
 bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_pass_over,
                         Error *error) {
-    Counts before = counts_of(reader);
-    JsonOptions options = {
-        .streamed_keys = ENTRY_LIST_KEYS, .take_item = add_entry, .state = reader};
+    Entries entries = {0};
     const Value *root;
-    json_parse(source, options, &reader->tree, &root, error);
-    bool sound = end_file(reader, root, before, may_pass_over, error);
+    bool sound = workload_file_parse(source, &reader->tree, &root, &entries, error) &&
+                 workload_file_add(reader, root, &entries, may_pass_over, error);
+    entries_free(&entries);
     arena_reset(&reader->tree);
     return sound;
 }
 
 bool workload_file_read_tree(WorkloadReader *reader, const Value *root, bool may_pass_over,
                              Error *error) {
-    Counts before = counts_of(reader);
+    Entries entries = {0};
     FOR_EACH_CHILD(list, value_get(root, "query_workload")) {
         if (list->kind != VALUE_LIST || list->is_item ||
             names_find(ENTRY_LIST_KEYS, list->key) == SIZE_MAX)
             continue;
-        FOR_EACH_CHILD(entry, list) { add_entry(reader, entry); }
+        FOR_EACH_CHILD(entry, list) { add_entry(&entries, entry); }
     }
-    return end_file(reader, root, before, may_pass_over, error);
+    bool sound = workload_file_add(reader, root, &entries, may_pass_over, error);
+    entries_free(&entries);
+    return sound;
 }

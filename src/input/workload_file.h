@@ -9,6 +9,18 @@
 bool workload_file_read(WorkloadReader *reader, const Source *source, bool may_pass_over,
                         Error *error);
 
+/* The same in two steps, of which the first needs no reader. The entries start zeroed. */
+typedef struct {
+    Workload read;           /* only its queries */
+    IndexVector own_targets; /* those that state their accuracy */
+} Entries;
+
+bool workload_file_parse(const Source *source, Arena *tree, const Value **root, Entries *entries,
+                         Error *error);
+bool workload_file_add(WorkloadReader *reader, const Value *root, Entries *entries,
+                       bool may_pass_over, Error *error);
+void entries_free(Entries *entries);
+
 /* The same for a file that is a tree already, with its entries. */
 bool workload_file_read_tree(WorkloadReader *reader, const Value *root, bool may_pass_over,
                              Error *error);

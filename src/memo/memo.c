@@ -83,6 +83,36 @@ static void set_properties(GroupTable *groups, uint32_t row, Properties properti
     groups->family[row] = properties.family;
 }
 
+Written memo_written_by(const Memo *memo, uint32_t query) {
+    GroupId result = memo->roots.items[query];
+    return (Written){.series_bound = series_over_time(memo, result),
+                     .interval_ms = memo->workload->queries.items[query].schedule.interval_ms,
+                     .rule_count = 1,
+                     .sign = memo->groups.sign[result.index]};
+}
+
+void written_add(Written *sum, Written more) {
+    sum->series_bound += more.series_bound;
+    sum->estimated_series += more.estimated_series;
+    sum->interval_ms = sum->rule_count ? MIN(sum->interval_ms, more.interval_ms) : more.interval_ms;
+    sum->rule_count += more.rule_count;
+    sum->sign |= more.sign;
+}
+
+/* What the user has not stated about a recorded metric follows from its rules. */
+static void take_written_facts(Source *source, Written written) {
+    ResolvedSource *facts = &source->facts;
+    if (!facts->has_own_entry) *facts = (ResolvedSource){.value_sign = SIGN_UNKNOWN};
+    bool counted = facts->stated.series_count > 0;
+    source->writer_count = counted ? 0 : written.rule_count;
+    source->written_series = written.estimated_series;
+    if (!counted && isfinite(written.series_bound))
+        facts->stated.series_count = written.series_bound;
+    if (!facts->stated.sample_interval_ms || facts->stated.interval_is_of_scrapes)
+        facts->stated.sample_interval_ms = written.interval_ms;
+    if (facts->value_sign == SIGN_UNKNOWN) facts->value_sign = written.sign;
+}
+
 static SourceId find_source(Memo *memo, Symbol name, bool is_table) {
     Hash key = map_key(name.index, is_table, 0, 0);
     SourceId source = {map_intern(&memo->source_by_name, key, memo->sources.count)};
@@ -94,35 +124,26 @@ static SourceId find_source(Memo *memo, Symbol name, bool is_table) {
     const Table *schema = is_table ? catalog_find(&memo->workload->catalog, text) : NULL;
     VECTOR_PUSH(&memo->sources,
                 (Source){.name = name, .facts = facts, .is_table = is_table, .schema = schema});
+    const Surroundings *around = is_table ? NULL : memo->surroundings;
+    uint32_t recorded =
+        around ? map_find(&around->written_by_name, symbol_hash(&memo->ir.symbols, name))
+               : NO_INDEX;
+    if (recorded != NO_INDEX)
+        take_written_facts(&VECTOR_LAST(&memo->sources), around->written.items[recorded]);
     return source;
 }
 
-bool memo_has_metric(const Memo *memo, Symbol name) {
-    return map_find(&memo->source_by_name, map_key(name.index, false, 0, 0)) != NO_INDEX;
-}
-
-void memo_add_recorded_metric(Memo *memo, Symbol name, const uint32_t *queries, uint32_t count) {
-    SourceId id = find_source(memo, name, false);
+void memo_add_recorded_metric(Memo *memo, const uint32_t *queries, uint32_t count) {
+    const char *name = memo->workload->queries.items[queries[0]].recorded_as;
+    SourceId id = find_source(memo, symbol_intern(&memo->ir.symbols, name, strlen(name)), false);
     Source *source = &memo->sources.items[id.index];
-    ResolvedSource *facts = &source->facts;
-    if (!facts->has_own_entry) *facts = (ResolvedSource){.value_sign = SIGN_UNKNOWN};
-    bool counted = facts->stated.series_count > 0;
     source->first_writer = memo->writers.count;
-    source->writer_count = counted ? 0 : count;
-    double series = 0;
-    int64_t interval = INT64_MAX;
-    Sign sign = SIGN_ZERO;
+    Written written = {0};
     for (uint32_t i = 0; i < count; i++) {
-        GroupId written = memo->roots.items[queries[i]];
-        VECTOR_PUSH(&memo->writers, written);
-        series += series_over_time(memo, written);
-        sign |= memo->groups.sign[written.index];
-        interval = MIN(interval, memo->workload->queries.items[queries[i]].schedule.interval_ms);
+        VECTOR_PUSH(&memo->writers, memo->roots.items[queries[i]]);
+        written_add(&written, memo_written_by(memo, queries[i]));
     }
-    if (!counted && isfinite(series)) facts->stated.series_count = series;
-    if (!facts->stated.sample_interval_ms || facts->stated.interval_is_of_scrapes)
-        facts->stated.sample_interval_ms = interval;
-    if (facts->value_sign == SIGN_UNKNOWN) facts->value_sign = sign;
+    take_written_facts(source, written);
 }
 
 static Properties derive_properties(Memo *memo, Expression expression) {

@@ -130,7 +130,23 @@ typedef struct {
     bool is_table;
     const Table *schema;                 /* NULL for a metric, or a table without one */
     uint32_t first_writer, writer_count; /* in `writers`, where its series are those of its rules */
+    double written_series;               /* instead, where those rules are in other parts */
 } Source;
+
+/* What some recording rules write, together. */
+typedef struct {
+    double series_bound, estimated_series;
+    int64_t interval_ms;
+    uint32_t rule_count;
+    Sign sign;
+} Written;
+
+/* What the memo of one part is told of the rest of its workload. */
+typedef struct {
+    Map written_by_name;
+    VECTOR(Written) written;
+    double all_series; /* see facts_all_series */
+} Surroundings;
 
 typedef struct {
     Parameters parameters;
@@ -151,7 +167,9 @@ typedef VECTOR(GroupId) GroupList;
 typedef struct {
     const Workload *workload;
     bool enforces_targets;
-    bool has_tight_bounds; /* set by the rule of that name */
+    bool has_tight_bounds;            /* set by the rule of that name */
+    const Surroundings *surroundings; /* NULL if it holds the whole workload */
+    uint32_t foreign_groups;          /* the first so many are computed by other parts, exactly */
     Ir ir;
     VECTOR(Source) sources;
     VECTOR(Summary) summaries;
@@ -204,10 +222,12 @@ void memo_free(Memo *memo);
 /* Stage 0: the group of a query, and of everything in it. */
 GroupId memo_add_tree(Memo *memo, Node *tree);
 
-/* Before a metric is first scanned: these queries write it, and are in the memo. What the user has
- * not stated about it follows from them. */
-void memo_add_recorded_metric(Memo *memo, Symbol name, const uint32_t *queries, uint32_t count);
-bool memo_has_metric(const Memo *memo, Symbol name);
+/* Before a metric is first scanned: these queries write it, and are in the memo. */
+void memo_add_recorded_metric(Memo *memo, const uint32_t *queries, uint32_t count);
+
+/* Without estimated_series, which only a cost model knows. */
+Written memo_written_by(const Memo *memo, uint32_t query);
+void written_add(Written *sum, Written more);
 
 /* The expression's group. A new group gets the expression as its candidate, once for each of
  * `summaries`, which is NULL unless the result holds sketches. */
@@ -274,6 +294,10 @@ static inline const Operation *stream_operation(const Memo *memo, GroupId interv
     if (group_operation(memo, stream)->kind == OPERATOR_TIME_SHIFT)
         stream = group_input(memo, stream, 0);
     return group_operation(memo, stream);
+}
+
+static inline bool group_is_foreign(const Memo *memo, GroupId group) {
+    return group.index < memo->foreign_groups;
 }
 
 static inline bool group_is_relational(const Memo *memo, GroupId group) {

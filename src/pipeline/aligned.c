@@ -12,28 +12,27 @@ static bool is_staggered(const Query *query) {
            schedule->span_ms == 0;
 }
 
-double cost_if_aligned(const Planning *planning) {
-    const Workload *workload = planning->workload;
-    /* It borrows all that planning only reads. */
-    Workload aligned = {.id = workload->id,
-                        .facts = workload->facts,
-                        .catalog = workload->catalog,
-                        .deployment = workload->deployment};
+bool workload_align(const Workload *workload, Workload *aligned) {
     bool differs = false;
     for (uint32_t i = 0; i < workload->queries.count; i++)
         differs |= is_staggered(&workload->queries.items[i]);
-    if (!differs) return NAN;
+    if (!differs) return false;
+    *aligned = workload_borrow(workload);
     for (uint32_t i = 0; i < workload->queries.count; i++) {
         Query query = workload->queries.items[i];
         query.schedule.has_phase |= is_staggered(&query);
-        VECTOR_PUSH(&aligned.queries, query);
+        VECTOR_PUSH(&aligned->queries, query);
     }
+    return true;
+}
+
+double cost_if_aligned(const Planning *planning) {
+    Workload aligned;
+    if (!workload_align(planning->workload, &aligned)) return NAN;
     Planning *again = planning_begin(&aligned, &planning->options);
     Error error;
     double cost = planning_finish(again, &error) ? again->plan.cost : NAN;
     planning_free(again);
-    VECTOR_FREE(&aligned.queries);
-    VECTOR_FREE(&aligned.warnings);
-    arena_free(&aligned.arena);
+    workload_return(&aligned);
     return cost;
 }

@@ -25,7 +25,10 @@ static bool set_bit(uint32_t *bits, const char *(*name_of)(uint32_t), uint32_t f
     return false;
 }
 
+#define PARTITION "partition"
+
 bool plan_options_disable(PlanOptions *options, const char *name) {
+    if (strcmp(name, PARTITION) == 0) return options->undivided = true;
     return set_bit(&options->disabled_rules, rule_name, FIRST_RULE, name) ||
            set_bit(&options->search.disabled_reductions, search_reduction_name, 0, name);
 }
@@ -35,4 +38,5 @@ void plan_options_list_switches(Text *text) {
         text_format(text, "%s%s", i == FIRST_RULE ? "" : ", ", rule_name(i));
     for (uint32_t i = 0; search_reduction_name(i); i++)
         text_format(text, ", %s", search_reduction_name(i));
+    text_add(text, ", " PARTITION);
 }

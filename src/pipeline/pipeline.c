@@ -29,21 +29,20 @@ static void report_infeasible_queries(Planning *planning) {
     }
 }
 
+CostModel planning_cost_model(const Workload *workload, const PlanOptions *options) {
+    return cost_model(options->unit_costs ? COSTS_UNIT : COSTS_MEASURED, &workload->deployment);
+}
+
 static void run_stage(Planning *planning, Stage stage) {
     Memo *memo = &planning->memo;
     const PlanOptions *options = &planning->options;
     switch (stage) {
-    case STAGE_PARSE:
-        memo_init(memo, planning->workload, !options->ignore_guarantees);
-        add_queries(memo, planning->workload);
-        break;
+    case STAGE_PARSE: add_warnings(memo, planning->workload); break;
     case STAGE_PASS1: rules_pass1(memo, rule_options(options)); break;
     case STAGE_PASS2: rules_pass2(memo, rule_options(options)); break;
     case STAGE_PHYSICAL: planning->physical = physical_expand(memo); break;
     default:
-        planning->costs =
-            costs_estimate(memo, cost_model(options->unit_costs ? COSTS_UNIT : COSTS_MEASURED,
-                                            &planning->workload->deployment));
+        planning->costs = costs_estimate(memo, planning_cost_model(planning->workload, options));
         model_build(&planning->model, memo, &planning->physical, &planning->costs);
         report_infeasible_queries(planning);
         planning->clock = work_until(options->search.time_limit_seconds);
@@ -51,16 +50,30 @@ static void run_stage(Planning *planning, Stage stage) {
     }
 }
 
-Planning *planning_begin(Workload *workload, const PlanOptions *options) {
+Planning *planning_begin_with(Workload *workload, const PlanOptions *options, StageZero *fill,
+                              void *context) {
     Planning *planning = ALLOCATE(Planning, 1);
     planning->workload = workload;
     planning->options = *options;
+    double start = clock_seconds();
+    memo_init(&planning->memo, workload, !options->ignore_guarantees);
+    fill(context, &planning->memo, workload);
     for (Stage stage = STAGE_PARSE; stage <= options->last_stage; stage++) {
-        double start = clock_seconds();
         run_stage(planning, stage);
-        planning->summary.seconds[stage] = clock_seconds() - start;
+        double end = clock_seconds();
+        planning->summary.seconds[stage] = end - start;
+        start = end;
     }
     return planning;
+}
+
+static void add_all_queries(void *context, Memo *memo, Workload *workload) {
+    (void)context;
+    add_queries(memo, workload);
+}
+
+Planning *planning_begin(Workload *workload, const PlanOptions *options) {
+    return planning_begin_with(workload, options, add_all_queries, NULL);
 }
 
 Search *planning_search(Planning *planning) { return planning->search; }
@@ -168,11 +181,27 @@ void planning_visit_tables(const Planning *planning, ColumnVisitor visitor) {
     physical_table_visit(&planning->physical, "physical", visitor);
 }
 
+void planning_summary_count_queries(PlanningSummary *summary, const Workload *workload) {
+    summary->queries = workload->queries.count;
+    for (uint32_t i = 0; i < summary->queries; i++)
+        summary->planned_queries += workload->queries.items[i].status == QUERY_PLANNED;
+}
+
+void planning_summary_add_sizes(PlanningSummary *sum, const PlanningSummary *part) {
+    sum->groups += part->groups;
+    sum->candidates += part->candidates;
+    sum->edges += part->edges;
+    sum->physical_candidates += part->physical_candidates;
+    sum->results += part->results;
+    sum->ways += part->ways;
+    sum->milps += part->milps;
+    sum->milp_variables += part->milp_variables;
+    sum->milp_rows += part->milp_rows;
+}
+
 PlanningSummary planning_summary(const Planning *planning) {
     PlanningSummary summary = planning->summary;
-    summary.queries = planning->workload->queries.count;
-    for (uint32_t i = 0; i < summary.queries; i++)
-        summary.planned_queries += planning->workload->queries.items[i].status == QUERY_PLANNED;
+    planning_summary_count_queries(&summary, planning->workload);
     summary.groups = planning->memo.groups.count;
     summary.candidates = planning->memo.candidates.count;
     summary.edges = planning->memo.edges.count;

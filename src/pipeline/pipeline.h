@@ -25,6 +25,7 @@ typedef struct {
     bool original_rules; /* --rules original */
     bool ignore_guarantees;
     bool verbose;
+    bool undivided;          /* one memo, however large the workload */
     uint32_t disabled_rules; /* see plan_options_disable */
     SearchOptions search;
 } PlanOptions;

@@ -16,3 +16,14 @@ struct Planning {
     Plan plan;
     PlanningSummary summary; /* its times and the sizes of its MILPs */
 };
+
+/* planning_begin, with the caller's own way to fill the empty memo and its roots. */
+typedef void StageZero(void *context, Memo *memo, Workload *workload);
+Planning *planning_begin_with(Workload *workload, const PlanOptions *options, StageZero *fill,
+                              void *context);
+
+CostModel planning_cost_model(const Workload *workload, const PlanOptions *options);
+
+/* For the summary of several parts. */
+void planning_summary_add_sizes(PlanningSummary *sum, const PlanningSummary *part);
+void planning_summary_count_queries(PlanningSummary *summary, const Workload *workload);

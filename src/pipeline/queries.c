@@ -49,6 +49,7 @@ static void refuse_at(Workload *workload, Query *query, size_t offset, const cha
 /* `refusing` is told why a query cannot be read; it may be NULL. */
 static Node *parse(Ir *ir, const Catalog *catalog, Query *query, Arena *scratch,
                    Workload *refusing) {
+
     if (query->language == LANGUAGE_PROMQL) {
         PromqlError error;
         PromqlRequest request = {query->schedule.step_ms, query->schedule.span_ms,
@@ -63,7 +64,8 @@ static Node *parse(Ir *ir, const Catalog *catalog, Query *query, Arena *scratch,
     return tree;
 }
 
-static Node *lower(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
+Node *lower_query(Ir *ir, Workload *workload, Query *query, Arena *scratch) {
+    if (query->status != QUERY_PLANNED) return NULL;
     ir->has_variables = query->has_variables;
     Node *tree = query->tree ? tree_decode(ir, scratch, query->text, query->tree) : NULL;
     return tree ? tree : parse(ir, &workload->catalog, query, scratch, workload);
@@ -90,7 +92,8 @@ void encode_trees(Workload *workload) {
     ir_free(&ir);
 }
 
-static GroupId add_tree(Memo *memo, Workload *workload, Query *query, Node *tree) {
+GroupId add_query_tree(Memo *memo, Workload *workload, Query *query, Node *tree) {
+    if (!tree) return NO_ID(GroupId);
     GroupId root = memo_add_tree(memo, tree);
     if (!(memo->groups.traits[root.index] & TRAIT_READS_NATIVE_HISTOGRAM)) return root;
     give_up_on(workload, query, QUERY_INFEASIBLE, query->origin,
@@ -99,9 +102,9 @@ static GroupId add_tree(Memo *memo, Workload *workload, Query *query, Node *tree
     return NO_ID(GroupId);
 }
 
-static void warn_of_rates_over_gauges(const Memo *memo, Workload *workload) {
+void add_warnings(const Memo *memo, Workload *workload) {
     bool *warned = ALLOCATE(bool, memo->sources.count);
-    FOR_EACH_ID (GroupId, group, memo->groups.count) {
+    for (GroupId group = {memo->foreign_groups}; group.index < memo->groups.count; group.index++) {
         Function function = group_operation(memo, group)->function;
         if ((function != FUNCTION_RATE && function != FUNCTION_INCREASE &&
              function != FUNCTION_IRATE) ||
@@ -122,30 +125,47 @@ static void warn_of_rates_over_gauges(const Memo *memo, Workload *workload) {
     free(warned);
 }
 
-/* A query waits on the stack until the rules that write its metrics are in, and is then lowered
- * again, which is cheaper than holding its tree. */
+/* A query that has to wait is lowered again, which is cheaper than holding its tree. */
+typedef struct {
+    Memo *memo;
+    Workload *workload;
+    Arena scratch;
+    Node *tree;
+} Adder;
+
+static void list_metrics(const Ir *ir, const Node *node, HashVector *metrics) {
+    const Operation *operation = operation_of(ir, node->operation);
+    if (operation->kind == OPERATOR_SCAN)
+        VECTOR_PUSH(metrics, symbol_hash(&ir->symbols, operation->source));
+    for (uint32_t i = 0; i < node->input_count; i++) list_metrics(ir, node->inputs[i], metrics);
+}
+
+static bool open_query(void *context, uint32_t query, HashVector *metrics) {
+    Adder *adder = context;
+    arena_reset(&adder->scratch);
+    adder->tree = lower_query(&adder->memo->ir, adder->workload,
+                              &adder->workload->queries.items[query], &adder->scratch);
+    if (adder->tree && metrics) list_metrics(&adder->memo->ir, adder->tree, metrics);
+    return adder->tree != NULL;
+}
+
+static void declare_metric(void *context, const uint32_t *rules, uint32_t count) {
+    memo_add_recorded_metric(((Adder *)context)->memo, rules, count);
+}
+
+static bool take_query(void *context, uint32_t query) {
+    Adder *adder = context;
+    GroupId root = add_query_tree(adder->memo, adder->workload,
+                                  &adder->workload->queries.items[query], adder->tree);
+    adder->memo->roots.items[query] = root;
+    return HAS_ID(root);
+}
+
 void add_queries(Memo *memo, Workload *workload) {
     for (uint32_t i = 0; i < workload->queries.count; i++)
         VECTOR_PUSH(&memo->roots, NO_ID(GroupId));
-    Recorded recorded = recorded_find(workload);
-    IndexVector pending = {0};
-    Arena scratch = {0};
-    for (uint32_t next = 0; next < workload->queries.count || pending.count;
-         arena_reset(&scratch)) {
-        if (!pending.count) VECTOR_PUSH(&pending, next++);
-        uint32_t number = VECTOR_LAST(&pending);
-        Query *query = &workload->queries.items[number];
-        bool wanted = query->status == QUERY_PLANNED && !HAS_ID(memo->roots.items[number]);
-        Node *tree = wanted ? lower(&memo->ir, workload, query, &scratch) : NULL;
-        if (tree && recorded.met.count && query->language == LANGUAGE_PROMQL) {
-            if (recorded_push_writers(&recorded, &memo->ir, tree, &pending)) continue;
-            recorded_declare(&recorded, memo, tree);
-        }
-        if (tree) memo->roots.items[number] = add_tree(memo, workload, query, tree);
-        pending.count--;
-    }
-    arena_free(&scratch);
-    VECTOR_FREE(&pending);
-    recorded_free(&recorded);
-    warn_of_rates_over_gauges(memo, workload);
+    Adder adder = {.memo = memo, .workload = workload};
+    walk_rules_before_readers(workload,
+                              (RecordedWalk){open_query, declare_metric, take_query, &adder});
+    arena_free(&adder.scratch);
 }

@@ -1,61 +1,85 @@
 #include "pipeline/recorded.h"
 
-Recorded recorded_find(const Workload *workload) {
-    Recorded recorded = {.next_writer = ALLOCATE(uint32_t, workload->queries.count)};
+typedef enum { METRIC_UNSEEN, METRIC_MET, METRIC_SETTLED } Progress;
+
+typedef struct {
+    RecordedWalk walk;
+    Map metric_by_name;
+    IndexVector first_rule;      /* per metric */
+    VECTOR(uint8_t) progress;    /* per metric */
+    uint32_t *next_rule;         /* per query */
+    bool *has_result;            /* per query */
+    HashVector scanned;          /* by the open query */
+    IndexVector pending, listed; /* queries */
+} Recorded;
+
+static void find_rules(Recorded *recorded, const Workload *workload) {
     for (uint32_t query = workload->queries.count; query-- > 0;) {
-        const Query *rule = &workload->queries.items[query];
-        if (!rule->recorded_as) continue;
-        uint32_t metric = map_intern(&recorded.metric_by_name, hash_string(rule->recorded_as),
-                                     recorded.met.count);
-        if (metric == recorded.met.count) {
-            VECTOR_PUSH(&recorded.first_writer, NO_INDEX);
-            VECTOR_PUSH(&recorded.met, false);
+        const char *name = workload->queries.items[query].recorded_as;
+        if (!name) continue;
+        uint32_t metric =
+            map_intern(&recorded->metric_by_name, hash_string(name), recorded->first_rule.count);
+        if (metric == recorded->first_rule.count) {
+            VECTOR_PUSH(&recorded->first_rule, NO_INDEX);
+            VECTOR_PUSH(&recorded->progress, METRIC_UNSEEN);
         }
-        recorded.next_writer[query] = recorded.first_writer.items[metric];
-        recorded.first_writer.items[metric] = query;
+        recorded->next_rule[query] = recorded->first_rule.items[metric];
+        recorded->first_rule.items[metric] = query;
     }
-    return recorded;
 }
 
-void recorded_free(Recorded *recorded) {
-    map_free(&recorded->metric_by_name);
-    VECTOR_FREE(&recorded->first_writer);
-    VECTOR_FREE(&recorded->met);
-    free(recorded->next_writer);
-}
-
-static uint32_t metric_scanned(const Recorded *recorded, const Ir *ir, const Node *node) {
-    const Operation *scan = operation_of(ir, node->operation);
-    if (scan->kind != OPERATOR_SCAN) return NO_INDEX;
-    return map_find(&recorded->metric_by_name, symbol_hash(&ir->symbols, scan->source));
-}
-
-bool recorded_push_writers(Recorded *recorded, const Ir *ir, const Node *tree,
-                           IndexVector *pending) {
-    for (uint32_t i = 0; i < tree->input_count; i++)
-        if (recorded_push_writers(recorded, ir, tree->inputs[i], pending)) return true;
-    uint32_t metric = metric_scanned(recorded, ir, tree);
-    if (metric == NO_INDEX || recorded->met.items[metric]) return false;
-    recorded->met.items[metric] = true;
-    for (uint32_t writer = recorded->first_writer.items[metric]; writer != NO_INDEX;
-         writer = recorded->next_writer[writer])
-        VECTOR_PUSH(pending, writer);
-    return true;
-}
-
-void recorded_declare(const Recorded *recorded, Memo *memo, const Node *tree) {
-    for (uint32_t i = 0; i < tree->input_count; i++)
-        recorded_declare(recorded, memo, tree->inputs[i]);
-    uint32_t metric = metric_scanned(recorded, &memo->ir, tree);
-    Symbol name = operation_of(&memo->ir, tree->operation)->source;
-    if (metric == NO_INDEX || memo_has_metric(memo, name)) return;
-    IndexVector writers = {0};
-    bool complete = true;
-    for (uint32_t writer = recorded->first_writer.items[metric]; writer != NO_INDEX;
-         writer = recorded->next_writer[writer]) {
-        complete &= HAS_ID(memo->roots.items[writer]);
-        VECTOR_PUSH(&writers, writer);
+/* Moves the first scanned metric that has not come so far to `progress`, and lists its rules. */
+static bool advance(Recorded *recorded, uint32_t *position, Progress progress, IndexVector *rules) {
+    for (; *position < recorded->scanned.count; ++*position) {
+        uint32_t metric = map_find(&recorded->metric_by_name, recorded->scanned.items[*position]);
+        if (metric == NO_INDEX || recorded->progress.items[metric] >= progress) continue;
+        recorded->progress.items[metric] = progress;
+        for (uint32_t rule = recorded->first_rule.items[metric]; rule != NO_INDEX;
+             rule = recorded->next_rule[rule])
+            VECTOR_PUSH(rules, rule);
+        return true;
     }
-    if (complete) memo_add_recorded_metric(memo, name, writers.items, writers.count);
-    VECTOR_FREE(&writers);
+    return false;
+}
+
+/* A rule that has no result yet failed, or reads this metric in turn. */
+static void declare_metrics(Recorded *recorded) {
+    IndexVector *rules = &recorded->listed;
+    for (uint32_t position = 0; advance(recorded, &position, METRIC_SETTLED, rules);
+         rules->count = 0) {
+        bool complete = true;
+        for (uint32_t i = 0; i < rules->count; i++)
+            complete &= recorded->has_result[rules->items[i]];
+        if (complete) recorded->walk.declare(recorded->walk.context, rules->items, rules->count);
+    }
+}
+
+/* A query waits on the stack until the rules that write its metrics are in. */
+void walk_rules_before_readers(const Workload *workload, RecordedWalk walk) {
+    uint32_t count = workload->queries.count;
+    Recorded recorded = {walk, .next_rule = ALLOCATE(uint32_t, count),
+                         .has_result = ALLOCATE(bool, count)};
+    find_rules(&recorded, workload);
+    for (uint32_t next = 0; next < count || recorded.pending.count;) {
+        if (!recorded.pending.count) VECTOR_PUSH(&recorded.pending, next++);
+        uint32_t query = VECTOR_LAST(&recorded.pending), position = 0;
+        bool may_read_rules =
+            recorded.first_rule.count && workload->queries.items[query].language == LANGUAGE_PROMQL;
+        recorded.scanned.count = 0;
+        if (!recorded.has_result[query] &&
+            walk.open(walk.context, query, may_read_rules ? &recorded.scanned : NULL)) {
+            if (advance(&recorded, &position, METRIC_MET, &recorded.pending)) continue;
+            declare_metrics(&recorded);
+            recorded.has_result[query] = walk.take(walk.context, query);
+        }
+        recorded.pending.count--;
+    }
+    map_free(&recorded.metric_by_name);
+    VECTOR_FREE(&recorded.first_rule);
+    VECTOR_FREE(&recorded.progress);
+    VECTOR_FREE(&recorded.scanned);
+    VECTOR_FREE(&recorded.pending);
+    VECTOR_FREE(&recorded.listed);
+    free(recorded.next_rule);
+    free(recorded.has_result);
 }

@@ -1,23 +1,19 @@
-/* Recorded series: the metrics that recording rules write, and other queries read. */
+/* Recording rules write series that other queries read, so a rule is taken before its readers. */
 #pragma once
 
-#include "memo/memo.h"
+#include "workload/workload.h"
+
+typedef VECTOR(Hash) HashVector;
 
 typedef struct {
-    Map metric_by_name;
-    IndexVector first_writer; /* per metric; queries, linked by next_writer */
-    VECTOR(bool) met;         /* per metric: its writers have been asked for */
-    uint32_t *next_writer;
-} Recorded;
+    /* Adds the hashes of the metric names that a query scans to `metrics`, unless that is NULL.
+     * False if it cannot be taken. It may be opened again before it is taken. */
+    bool (*open)(void *context, uint32_t query, HashVector *metrics);
+    /* Before the first query that reads a metric is taken, if all its rules have been. */
+    void (*declare)(void *context, const uint32_t *rules, uint32_t count);
+    /* The query that was opened last. False if it turns out to have no result. */
+    bool (*take)(void *context, uint32_t query);
+    void *context;
+} RecordedWalk;
 
-Recorded recorded_find(const Workload *workload);
-void recorded_free(Recorded *recorded);
-
-/* Pushes the rules that write the first metric in `tree` that has not been met yet. One at a time,
- * so that a metric that is met but not written lies on a cycle. False if there is none. */
-bool recorded_push_writers(Recorded *recorded, const Ir *ir, const Node *tree,
-                           IndexVector *pending);
-
-/* Tells the memo of the writers of what `tree` reads, where all of them are in the memo by now.
- * They are not where a rule reads its own metric, which then comes from some other server. */
-void recorded_declare(const Recorded *recorded, Memo *memo, const Node *tree);
+void walk_rules_before_readers(const Workload *workload, RecordedWalk walk);

@@ -31,6 +31,7 @@ static void find_route(Routes *routes, uint32_t query, bool stops_at_shared) {
 
 Role node_role(const Plan *plan, const Attribution *attribution, uint32_t index) {
     const PlanNode *node = &plan->nodes.items[index];
+    if (node_is_foreign(plan, node)) return ROLE_PLAIN;
     if (alternative_is_kept(node->alternative)) return ROLE_KEPT;
     if (node->alternative == AT_QUERY_SHARED && attribution->nodes[index].readers.count > 1)
         return ROLE_SHARED;
@@ -53,8 +54,9 @@ static bool credit(Routes *routes, unsigned roles, double saving) {
 }
 
 static void share_saving(Routes *routes, uint32_t query) {
+    Portion portion = plan_portion(routes->plan, query);
     find_route(routes, query, false);
-    double cost = 0;
+    double cost = portion.supplied_cost;
     for (uint32_t i = 0; i < routes->route.count; i++) {
         uint32_t node = routes->route.items[i];
         cost +=
@@ -63,6 +65,7 @@ static void share_saving(Routes *routes, uint32_t query) {
     double saving = routes->plan->baseline_of_query.items[query] - cost;
     routes->attribution.cost_of_query[query] = cost;
     routes->attribution.saving_of_query[query] = saving;
+    saving -= portion.supplied_saving;
     if (credit(routes, 1U << ROLE_KEPT | 1U << ROLE_SKETCHED, saving)) return;
     find_route(routes, query, true);
     credit(routes, 1U << ROLE_SHARED, saving);
@@ -112,6 +115,14 @@ static double *cost_resting_on_groups(const Plan *plan) {
         on_group[node_group(plan, node).index] += on_node[index];
         for (uint32_t i = 0; i < node_input_count(plan, node); i++)
             on_node[node->inputs[i]] += on_node[index] / node_input_count(plan, node);
+    }
+    /* Through a foreign group, it rests on that group's definition. */
+    const Memo *memo = plan->memo;
+    for (GroupId group = {memo->foreign_groups}; group.index-- > 0;) {
+        CandidateId written = memo->groups.first_candidate[group.index];
+        FOR_EACH_INPUT (input, memo, written)
+            on_group[memo->inputs.group[input.index].index] +=
+                on_group[group.index] / memo->candidates.input_count[written.index];
     }
     free(on_node);
     return on_group;

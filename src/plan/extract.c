@@ -2,6 +2,7 @@
 #include "plan/plan.h"
 
 double plan_node_cost(const Plan *plan, const PlanNode *node) {
+    if (node_is_foreign(plan, node)) return 0;
     const Costs *costs = plan->costs;
     GroupId group = node_group(plan, node);
     Run run = run_at(plan->contexts, &costs->model, node->place, node->alternative);
@@ -30,6 +31,14 @@ static Hash node_hash(const Plan *plan, const PlanNode *node) {
     return hash;
 }
 
+void plan_rename_nodes(Plan *plan) {
+    for (uint32_t i = 0; i < plan->nodes.count; i++) {
+        PlanNode node = plan->nodes.items[i];
+        if (node.alternative == AT_QUERY_SHARED) node.alternative = AT_QUERY;
+        if (!node_is_foreign(plan, &node)) plan->nodes.items[i].hash = node_hash(plan, &node);
+    }
+}
+
 static uint32_t add_node(Plan *plan, const Model *model, Result result, uint32_t way,
                          const uint32_t *node_of_result) {
     const Memo *memo = plan->memo;
@@ -52,7 +61,8 @@ static uint32_t add_node(Plan *plan, const Model *model, Result result, uint32_t
     return plan->nodes.count - 1;
 }
 
-/* A source's raw data is paid for once, by the scan that reads furthest back. */
+/* A source's raw data is paid for once, by the scan that reads furthest back. Ties go by id, which
+ * no order of queries changes. */
 static void assign_raw_retention(Plan *plan) {
     const Memo *memo = plan->memo;
     uint32_t *payer_plus_one = ALLOCATE(uint32_t, memo->sources.count);
@@ -63,8 +73,10 @@ static void assign_raw_retention(Plan *plan) {
             continue;
         uint32_t *payer = &payer_plus_one[memo->groups.source[node_group(plan, node).index].index];
         int64_t reach = place_reach_ms(plan->contexts, node->place);
-        if (reach <= (*payer ? plan->nodes.items[*payer - 1].raw_retention_ms : 0)) continue;
-        if (*payer) plan->nodes.items[*payer - 1].raw_retention_ms = 0;
+        PlanNode *rival = *payer ? &plan->nodes.items[*payer - 1] : NULL;
+        int order = COMPARE(reach, rival ? rival->raw_retention_ms : 0);
+        if (order < 0 || (order == 0 && (!rival || rival->hash.high < node->hash.high))) continue;
+        if (rival) rival->raw_retention_ms = 0;
         node->raw_retention_ms = reach;
         *payer = i + 1;
     }

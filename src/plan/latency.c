@@ -1,37 +1,50 @@
 /* Each query's latency, from the plan's nodes alone. */
 #include "plan/plan.h"
 
-static Delay node_delay(const Plan *plan, const PlanNode *node) {
-    return delay_of_execution(plan->costs, plan->contexts, node->candidate, node->summary,
-                              node->place, node->alternative);
+DelayMeter delay_meter(const Plan *plan) {
+    DelayMeter meter = {plan, ALLOCATE(Delay, plan->nodes.count),
+                        .reached_in = ALLOCATE(uint32_t, plan->nodes.count)};
+    for (uint32_t i = 0; i < plan->nodes.count; i++) {
+        const PlanNode *node = &plan->nodes.items[i];
+        if (!node_is_foreign(plan, node))
+            meter.delays[i] = delay_of_execution(plan->costs, plan->contexts, node->candidate,
+                                                 node->summary, node->place, node->alternative);
+    }
+    return meter;
+}
+
+Delay delay_meter_read(DelayMeter *meter, const uint32_t *nodes, uint32_t count) {
+    Delay total = {0};
+    meter->walk++;
+    for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&meter->pending, nodes[i]);
+    while (meter->pending.count) {
+        uint32_t index = VECTOR_POP(&meter->pending);
+        if (meter->reached_in[index] == meter->walk) continue;
+        meter->reached_in[index] = meter->walk;
+        total = delays_together(total, meter->delays[index]);
+        const PlanNode *node = &meter->plan->nodes.items[index];
+        if (alternative_is_kept(node->alternative)) continue;
+        for (uint32_t i = 0; i < node_input_count(meter->plan, node); i++)
+            VECTOR_PUSH(&meter->pending, node->inputs[i]);
+    }
+    return total;
+}
+
+void delay_meter_free(DelayMeter *meter) {
+    VECTOR_FREE(&meter->pending);
+    free(meter->reached_in);
+    free(meter->delays);
 }
 
 void plan_measure_latency(Plan *plan) {
-    Delay *delays = ALLOCATE(Delay, plan->nodes.count);
-    for (uint32_t i = 0; i < plan->nodes.count; i++)
-        delays[i] = node_delay(plan, &plan->nodes.items[i]);
-    uint32_t *reached_by_plus_one = ALLOCATE(uint32_t, plan->nodes.count);
-    IndexVector pending = {0};
+    DelayMeter meter = delay_meter(plan);
     plan->latency_ms.count = 0;
     for (uint32_t query = 0; query < plan->node_of_query.count; query++) {
-        Delay total = {0};
-        if (plan->node_of_query.items[query] != NO_INDEX)
-            VECTOR_PUSH(&pending, plan->node_of_query.items[query]);
-        while (pending.count) {
-            uint32_t index = VECTOR_POP(&pending);
-            if (reached_by_plus_one[index] == query + 1) continue;
-            reached_by_plus_one[index] = query + 1;
-            total = delays_together(total, delays[index]);
-            const PlanNode *node = &plan->nodes.items[index];
-            if (alternative_is_kept(node->alternative)) continue;
-            for (uint32_t i = 0; i < node_input_count(plan, node); i++)
-                VECTOR_PUSH(&pending, node->inputs[i]);
-        }
+        const uint32_t *node = &plan->node_of_query.items[query];
+        Delay total = delay_meter_read(&meter, node, *node != NO_INDEX);
         VECTOR_PUSH(&plan->latency_ms, total.run_ms + total.wait_ms);
     }
-    VECTOR_FREE(&pending);
-    free(reached_by_plus_one);
-    free(delays);
+    delay_meter_free(&meter);
 }
 
 uint32_t plan_first_late_query(const Plan *plan) {

@@ -18,6 +18,13 @@ typedef struct {
     double cost;
 } PlanNode;
 
+/* What a query of one part is to the whole workload; see pipeline/split/split.h. */
+typedef struct {
+    uint32_t number;                       /* of the workload's query */
+    bool is_supply;                        /* only an operand of it, which another part reads */
+    double supplied_cost, supplied_saving; /* of the operands that other parts compute for it */
+} Portion;
+
 typedef struct {
     const Memo *memo;
     const Costs *costs;
@@ -29,6 +36,7 @@ typedef struct {
     NumberVector baseline_of_query;
     double cost, lower_bound, baseline_cost;
     bool optimal;
+    const Portion *portions; /* per query; NULL if this is the plan of the whole workload */
 } Plan;
 
 /* The plan refers to the model's contexts, but needs nothing else of it. */
@@ -47,6 +55,21 @@ bool plan_validate(Plan *plan, Error *error);
 
 /* Sets latency_ms. */
 void plan_measure_latency(Plan *plan);
+
+/* Adds up the delays of the nodes that some nodes reach, each once. */
+typedef struct {
+    const Plan *plan;
+    Delay *delays;
+    uint32_t *reached_in, walk; /* per node, the last walk that met it */
+    IndexVector pending;
+} DelayMeter;
+
+DelayMeter delay_meter(const Plan *plan);
+Delay delay_meter_read(DelayMeter *meter, const uint32_t *nodes, uint32_t count);
+void delay_meter_free(DelayMeter *meter);
+
+/* After foreign nodes have been given their hashes. */
+void plan_rename_nodes(Plan *plan);
 
 /* The first whose latency_ms is above its limit, or NO_INDEX. */
 uint32_t plan_first_late_query(const Plan *plan);
@@ -75,8 +98,18 @@ static inline GroupId node_group(const Plan *plan, const PlanNode *node) {
     return plan->memo->candidates.group[node->candidate.index];
 }
 
+/* It stands for a node of another part: it costs nothing, reads nothing and is not written. */
+static inline bool node_is_foreign(const Plan *plan, const PlanNode *node) {
+    return group_is_foreign(plan->memo, node_group(plan, node));
+}
+
 static inline uint32_t node_input_count(const Plan *plan, const PlanNode *node) {
-    return plan->memo->candidates.input_count[node->candidate.index];
+    return node_is_foreign(plan, node) ? 0
+                                       : plan->memo->candidates.input_count[node->candidate.index];
+}
+
+static inline Portion plan_portion(const Plan *plan, uint32_t query) {
+    return plan->portions ? plan->portions[query] : (Portion){.number = query};
 }
 
 static inline const Operation *node_operation(const Plan *plan, const PlanNode *node) {

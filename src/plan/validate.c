@@ -102,6 +102,7 @@ static const char *check_node(Validator *validator, uint32_t index, uint32_t *cu
     const Memo *memo = plan->memo;
     const PlanNode *node = &plan->nodes.items[index];
     const Operation *operation = node_operation(plan, node);
+    if (node_is_foreign(plan, node)) return NULL;
     if (physical_objection(memo, node->candidate, node->alternative))
         return "is not allowed by the deployment or the data";
     if (alternative_is_at_ingestion(node->alternative) !=

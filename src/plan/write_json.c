@@ -1,7 +1,6 @@
 /* The plan as sketchplan-plan/1; see docs/output.md. */
-#include "plan/plan.h"
+#include "plan/digest.h"
 
-#include "plan/attribution.h"
 #include "plan/describe.h"
 
 #include <math.h>
@@ -15,13 +14,13 @@ static JsonWriter begin_plan(const char *id, const char *status, bool indented, 
     return json;
 }
 
-static void end_plan(JsonWriter json, bool indented, Text *text) {
+void plan_end_json(JsonWriter json, bool indented, Text *text) {
     json_end_object(json);
     json_writer_close(json);
     if (!indented) text_add_char(text, '\n');
 }
 
-static void put_planned_query(JsonWriter json, const Plan *plan, uint32_t number, Text *scratch) {
+void plan_put_json_query(JsonWriter json, const Plan *plan, uint32_t number, Text *scratch) {
     const Memo *memo = plan->memo;
     const Query *query = &memo->workload->queries.items[number];
     const Target *target = &query->target;
@@ -77,39 +76,49 @@ static void put_files(JsonWriter json, const Workload *workload) {
     json_end_array(json);
 }
 
-void plan_write_json(const Plan *plan, bool indented, Text *text) {
-    JsonWriter json = begin_plan(plan->memo->workload->id, plan->optimal ? "optimal" : "feasible",
-                                 indented, text);
-    json_put_string(json, "cost_model", plan->costs->model.name);
-    json_put_number(json, "cost_per_second", plan->cost);
-    json_put_number(json, "lower_bound", plan->lower_bound);
-    json_put_number(json, "baseline_cost_per_second", plan->baseline_cost);
-    Ranking assumptions = rank_assumptions(plan);
-    json_begin_array(json, "assumptions");
-    for (uint32_t i = 0; i < assumptions.count; i++)
-        json_put_string(json, NULL,
-                        plan->costs->assumptions.sentences.items[assumptions.items[i].index]);
-    json_end_array(json);
-    VECTOR_FREE(&assumptions);
-    put_files(json, plan->memo->workload);
+void plan_put_json_nodes(JsonWriter json, const Plan *plan, Text *scratch) {
+    for (uint32_t i = 0; i < plan->nodes.count; i++) {
+        if (node_is_foreign(plan, &plan->nodes.items[i])) continue;
+        plan_begin_json_node(json, plan, &plan->nodes.items[i], scratch);
+        json_end_object(json);
+    }
+}
 
+JsonWriter digest_begin_json(const Digest *digest, const Workload *workload, bool indented,
+                             Text *text) {
+    JsonWriter json =
+        begin_plan(workload->id, digest->optimal ? "optimal" : "feasible", indented, text);
+    json_put_string(json, "cost_model", digest->cost_model);
+    json_put_number(json, "cost_per_second", digest->cost);
+    json_put_number(json, "lower_bound", digest->lower_bound);
+    json_put_number(json, "baseline_cost_per_second", digest->baseline_cost);
+    const Listing *assumptions = &digest->lists[LIST_ASSUMPTIONS];
+    json_begin_array(json, "assumptions");
+    for (uint32_t i = 0; i < assumptions->total; i++)
+        json_put_string(json, NULL, assumptions->entries.items[i].text);
+    json_end_array(json);
+    put_files(json, workload);
+    return json;
+}
+
+void plan_write_json(const Plan *plan, bool indented, Text *text) {
+    Digest digest = digest_of(plan);
+    JsonWriter json = digest_begin_json(&digest, plan->memo->workload, indented, text);
+    digest_free(&digest);
     Text scratch = {0};
     json_begin_array(json, "queries");
     for (uint32_t i = 0; i < plan->node_of_query.count; i++)
-        put_planned_query(json, plan, i, &scratch);
+        plan_put_json_query(json, plan, i, &scratch);
     json_end_array(json);
     json_begin_array(json, "nodes");
-    for (uint32_t i = 0; i < plan->nodes.count; i++) {
-        plan_begin_json_node(json, plan, &plan->nodes.items[i], &scratch);
-        json_end_object(json);
-    }
+    plan_put_json_nodes(json, plan, &scratch);
     json_end_array(json);
     text_free(&scratch);
-    end_plan(json, indented, text);
+    plan_end_json(json, indented, text);
 }
 
 void plan_write_failure(const char *id, const char *reason, Text *text) {
     JsonWriter json = begin_plan(id, "failed", false, text);
     json_put_string(json, "reason", reason);
-    end_plan(json, false, text);
+    plan_end_json(json, false, text);
 }

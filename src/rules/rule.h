@@ -29,7 +29,7 @@ void add_fused_aggregates(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 
-/* False where it reads an enclosing query's row, or calls a volatile function. */
+/* False where it is foreign, reads an enclosing query's row, or calls a volatile function. */
 bool may_be_rewritten(const Memo *memo, GroupId group);
 
 /* Whether the group is an aggregate whose parameter, if it has one, is a literal that a state can

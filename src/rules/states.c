@@ -7,7 +7,7 @@
 
 bool may_be_rewritten(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
-    return !(operation->flags & FLAG_CORRELATED) &&
+    return !group_is_foreign(memo, group) && !(operation->flags & FLAG_CORRELATED) &&
            !(operation_term_traits(&memo->ir, operation) & TERM_VOLATILE);
 }
 

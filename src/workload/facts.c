@@ -5,6 +5,15 @@ const SourceFacts *facts_find_entry(const DataFacts *facts, const char *name) {
     return index == NO_INDEX ? NULL : &facts->sources.items[index];
 }
 
+double facts_all_series(const DataFacts *facts) {
+    double total = 0;
+    for (uint32_t i = 0; i < facts->sources.count; i++) {
+        if (facts->sources.items[i].series_count == 0) return 0;
+        total += facts->sources.items[i].series_count;
+    }
+    return total;
+}
+
 void facts_add_entry(DataFacts *facts, SourceFacts source) {
     uint32_t next = facts->sources.count;
     CHECK(map_intern(&facts->source_by_name, hash_string(source.name), next) == next);

@@ -86,6 +86,9 @@ const SourceFacts *facts_find_entry(const DataFacts *facts, const char *name);
 /* The name must be new. */
 void facts_add_entry(DataFacts *facts, SourceFacts source);
 
+/* The series of all entries; 0 if some entry has no count, and arrivals cannot be shared out. */
+double facts_all_series(const DataFacts *facts);
+
 /* All that is stated about a source: its own entry or the default one, and for the _bucket, _sum
  * and _count series of a histogram or summary, the family's type, signs and interval. */
 typedef struct {

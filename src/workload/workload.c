@@ -15,3 +15,16 @@ void workload_free(Workload *workload) {
     arena_free(&workload->arena);
     *workload = (Workload){0};
 }
+
+Workload workload_borrow(const Workload *lender) {
+    return (Workload){.id = lender->id,
+                      .facts = lender->facts,
+                      .catalog = lender->catalog,
+                      .deployment = lender->deployment};
+}
+
+void workload_return(Workload *borrowed) {
+    VECTOR_FREE(&borrowed->queries);
+    VECTOR_FREE(&borrowed->warnings);
+    arena_free(&borrowed->arena);
+}

@@ -54,3 +54,7 @@ typedef struct {
 
 const char *query_status_name(QueryStatus status);
 void workload_free(Workload *workload);
+
+/* A workload without queries, which borrows all else that planning only reads. */
+Workload workload_borrow(const Workload *lender);
+void workload_return(Workload *borrowed);

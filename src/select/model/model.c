@@ -207,6 +207,13 @@ static void draft_executions(Builder *builder, const Site *site) {
     }
 }
 
+/* Another part pays for it. */
+static void draft_foreign_result(Builder *builder, const Site *site) {
+    const Memo *memo = builder->model->memo;
+    CandidateId written = memo->groups.first_candidate[site->group.index];
+    add_draft(builder, (Draft){memo->candidates.offer[written.index], .way = {written, NO_INDEX}});
+}
+
 static void draft_aliases(Builder *builder, const Site *site) {
     const Model *model = builder->model;
     for (uint32_t i = 0; i < site->link_count; i++) {
@@ -249,7 +256,10 @@ static void build_site(Builder *builder, Site *site) {
     Drafts *drafts = &builder->drafts;
     uint32_t owner = (uint32_t)(site - model->sites.items);
     drafts->count = 0;
-    if (site_can_run(model, site)) draft_executions(builder, site);
+    if (group_is_foreign(model->memo, site->group))
+        draft_foreign_result(builder, site);
+    else if (site_can_run(model, site))
+        draft_executions(builder, site);
     draft_aliases(builder, site);
     limit_accuracies(model, drafts);
     sort_drafts(drafts);

@@ -206,7 +206,7 @@ static void link_readers(Readers *all) {
 static void want_inputs(Model *model, SiteId id) {
     const Memo *memo = model->memo;
     Site site = model->sites.items[id.index];
-    if (!site_can_run(model, &site)) return;
+    if (!site_can_run(model, &site) || group_is_foreign(memo, site.group)) return;
     Alternative inputs_at = alternative_is_at_ingestion(site.alternative) ? AT_INGESTION : AT_QUERY;
     FOR_EACH_CANDIDATE (candidate, memo, site.group) {
         if (!(model->physical->usable[candidate.index] & ALTERNATIVE_BIT(site.alternative)))

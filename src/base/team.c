@@ -1,0 +1,70 @@
+#include "base/team.h"
+
+#include "base/pack.h"
+
+#include <time.h>
+
+void team_run(const Team *team, uint32_t count, TeamTask *task, void *context, Text *results) {
+    uint32_t first = (uint32_t)team->rank, step = (uint32_t)team_size(team);
+    /* A single task keeps the threads for its kernels. */
+#pragma omp parallel for schedule(dynamic) if (count > first + step)
+    for (uint32_t i = first; i < count; i += step) task(context, i, &results[i]);
+}
+
+static void move_texts(const Team *team, Text *texts, uint32_t count, bool to_owners) {
+    for (uint32_t i = 0; i < count; i++) {
+        int owner = team_owner(team, i), from = to_owners ? 0 : owner, to = owner - from;
+        if (from == to) continue;
+        if (team->rank == to) team->receive(team->link, from, &texts[i]);
+        if (team->rank != from) continue;
+        team->send(team->link, to, texts[i]);
+        texts[i] = (Text){0};
+    }
+}
+
+void team_collect(const Team *team, Text *texts, uint32_t count) {
+    move_texts(team, texts, count, false);
+}
+
+void team_hand_back(const Team *team, Text *texts, uint32_t count) {
+    move_texts(team, texts, count, true);
+}
+
+void team_share(const Team *team, Text *texts, uint32_t count) {
+    if (!team->other_ranks) return;
+    team_collect(team, texts, count);
+    Text all = {0};
+    for (uint32_t i = 0; i < count && team->rank == 0; i++)
+        pack_bytes(&all, texts[i].bytes, texts[i].length);
+    team->broadcast(team->link, 0, &all);
+    Unpacker from = unpacker_of(&all);
+    for (uint32_t i = 0; i < count && team->rank != 0; i++) {
+        Unpacker text = unpack_bytes(&from);
+        text_clear(&texts[i]);
+        text_add_bytes(&texts[i], text.at, (size_t)(text.end - text.at));
+    }
+    text_free(&all);
+}
+
+bool team_agrees(const Team *team, Hash value) {
+    uint32_t count = (uint32_t)team_size(team);
+    Text *values = ALLOCATE(Text, count);
+    PACK(&values[team->rank], value);
+    team_share(team, values, count);
+    bool agrees = true;
+    for (uint32_t i = 0; i < count; i++)
+        agrees &= memcmp(text_string(&values[i]), &value, sizeof value) == 0;
+    texts_free(values, count);
+    return agrees;
+}
+
+void team_end_phase(Team *team, const char *name) {
+    double now = (double)clock() / CLOCKS_PER_SEC;
+    VECTOR_PUSH(&team->phases, (Phase){name, now - team->phases_end});
+    team->phases_end = now;
+}
+
+void texts_free(Text *texts, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) text_free(&texts[i]);
+    free(texts);
+}

@@ -1,0 +1,27 @@
+/* Which sources each query reads, and whether it may be planned apart from them. */
+#pragma once
+
+#include "base/team.h"
+#include "ir/ir.h"
+#include "pipeline/pipeline.h"
+#include "pipeline/recorded.h"
+
+typedef struct {
+    uint32_t first_source, source_count; /* in `reads`; at least one */
+    uint32_t first_set, set_count;       /* in `sets`; none unless it is separable */
+    bool is_readable;
+} Counted;
+
+typedef struct {
+    VECTOR(Counted) queries;
+    HashVector sources; /* their names */
+    Map source_by_name;
+    IndexVector reads;
+    HashVector sets; /* of several sources, which an operator of a separable query joins */
+} Census;
+
+Census census_take(const Workload *workload, const PlanOptions *options, Team *team);
+void census_free(Census *census);
+
+/* Of a node without inputs. All that read no data, such as time(), count as one source. */
+Hash leaf_source(const Ir *ir, const Node *leaf);
