@@ -164,7 +164,8 @@ static double cell_along(double value, double width) { return floor(log(value) /
  * only equal needs share one. */
 static uint32_t assign_cells(Wish *wishes, uint32_t count) {
     Map cells = {0};
-    for (double width = 1e-9;; width = fmax(1.25 * width, 0.02)) {
+    for (int round = 0;; round++) {
+        double width = round ? 0.016 * pow(1.25, round) : 1e-9;
         map_clear(&cells);
         for (uint32_t i = 0; i < count && cells.count <= MOST_NEEDS; i++) {
             Need need = wishes[i].need;
@@ -203,7 +204,7 @@ static void add_sizes(Memo *memo, SummaryList *pool, CandidateId readout, Need n
 
 static void grant(Sizer *sizer, Wish *wishes, uint32_t count) {
     Memo *memo = sizer->memo;
-    Need strictest[MOST_NEEDS];
+    Need strictest[MOST_NEEDS] = {0};
     uint32_t cell_count = assign_cells(wishes, count);
     for (uint32_t i = 0, met = 0; i < count; i++) {
         Need need = wishes[i].need, *cell = &strictest[wishes[i].cell];
@@ -254,7 +255,7 @@ static void offer_sizes(const Sizer *sizer, GroupId state, uint8_t rule) {
     Memo *memo = sizer->memo;
     SummaryId first = memo->candidates.summary[memo->groups.first_candidate[state.index].index];
     uint32_t pool = first.index ? map_find(&sizer->pool_by_key, pool_key(memo, state)) : NO_INDEX;
-    if (pool == NO_INDEX || !sizer->pools.items[pool].count) return;
+    if (pool >= sizer->pools.count || !sizer->pools.items[pool].count) return;
     FOR_EACH_CANDIDATE (candidate, memo, state)
         if (SAME_ID(memo->candidates.summary[candidate.index], first))
             memo_add_candidates(memo, state, candidate_expression(memo, candidate),

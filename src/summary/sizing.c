@@ -33,7 +33,7 @@ uint32_t sizes_for_need(const Family *family, const Answer *answer, Need need,
     enum { MOST_OUTLINES = 64, MORE_BYTES = 4 };
     const StateContents full = {.rows = 1e15, .distinct_items = 1e15, .magnitude_ratio = 1e9};
     Parameters found[MOST_OUTLINES];
-    double bytes[MOST_OUTLINES];
+    double bytes[MOST_OUTLINES] = {0};
     uint32_t count = 0;
     Outline outline;
     for (uint32_t position = 0;
@@ -46,7 +46,7 @@ uint32_t sizes_for_need(const Family *family, const Answer *answer, Need need,
     }
     if (!count) return 0;
     uint32_t quickest = 0;
-    while (bytes[quickest] > MORE_BYTES * bytes[count - 1]) quickest++;
+    while (quickest + 1 < count && bytes[quickest] > MORE_BYTES * bytes[count - 1]) quickest++;
     sizes[0] = found[count - 1];
     sizes[1] = found[quickest];
     return quickest < count - 1 ? 2 : 1;

@@ -34,8 +34,9 @@ static const char *const plain_queries[] = {
     "SELECT a, v * 2 + 1, v / 3.0 FROM t WHERE %s ORDER BY v, a LIMIT 100",
     "SELECT a FROM t WHERE %s GROUP BY a, c HAVING sum(v) > 3 AND count(*) < 1000",
     "SELECT a, rank() OVER (PARTITION BY a ORDER BY v) FROM t WHERE %s",
-    "SELECT t.a, v - top FROM t JOIN (SELECT a, max(v) top FROM t GROUP BY a) u ON t.a = u.a WHERE "
-    "%s",
+    ("SELECT t.a, v - top FROM t JOIN (SELECT a, max(v) top FROM t GROUP BY a) u ON t.a = u.a "
+     "WHERE "
+     "%s"),
     "SELECT v FROM t WHERE %s AND a IN (SELECT b FROM t)",
     "SELECT a FROM t WHERE %s UNION SELECT b FROM t UNION ALL VALUES ('x')",
 };
