@@ -230,6 +230,7 @@ static void grant(Sizer *sizer, Wish *wishes, uint32_t count) {
 }
 
 static void grant_all(Sizer *sizer) {
+    if (!sizer->wishes.count) return;
     /* By pool and function, and within those in the order of the queries. */
     IntegerVector order = {0};
     for (uint32_t i = 0; i < sizer->wishes.count; i++) {
