@@ -166,10 +166,13 @@ test_a_file_that_is_no_plan_is_refused() {
     refused '--only needs --corpus' verify input.json --only w
 }
 
-test_absent_keeps_its_labels_also_in_plans_that_do_not_name_them() {
+test_a_plan_of_the_first_release_runs() {
+    local released=$root/tests/replay/released
+    expect 0 sketchplan verify "$released/workload.json" --plan "$released/plan.json"
+}
+
+test_absent_gets_the_labels_that_its_plan_names() {
     workload 'absent(latency{job="a", host=~"h.*"})' >input.json
-    edit '.nodes[].expression |= sub(" with labels.*"; "")'
-    expect 0 sketchplan verify input.json --plan edited.json
     edit '.nodes[].expression |= sub(" with labels.*"; " with labels {}")'
     caught "result"
 }
