@@ -55,7 +55,7 @@ static RankedItems weigh_items(const IdealSketch *sketch, Rows *out) {
     for (uint32_t i = 0; i < sketch->rows.count; i++) {
         IdealRow row = sketch->rows.items[i];
         uint32_t place = map_intern(&place_of_item, (Hash){row.item, 0}, totals.count);
-        if (place == totals.count) VECTOR_PUSH(&totals, (RankedItem){row.item, 0});
+        if (place >= totals.count) VECTOR_PUSH(&totals, (RankedItem){row.item, 0});
         totals.items[place].weight += row.value;
         out->l1_norm += isnan(row.value) ? INFINITY : fabs(row.value);
     }
@@ -73,7 +73,7 @@ static void push_item(Rows *out, RankedItem item) {
 static void read_ranking(const RankedItems *totals, double k, Readout readout, const Rows *real,
                          Rows *out) {
     uint32_t count = (uint32_t)fmin(fmax(k, 0), totals->count);
-    if (!count) return;
+    if (!count || !totals->count) return;
     double least = totals->items[count - 1].weight;
     if (!real) {
         for (uint32_t i = 0; i < count; i++) push_item(out, totals->items[i]);

@@ -109,14 +109,14 @@ static bool read_summary(PlanReader *reader, const Value *summary, Step *step, E
     return true;
 }
 
-static bool find_step(PlanReader *reader, const Value *id, Step **step, Error *error) {
+/* NULL on failure. */
+static Step *find_step(PlanReader *reader, const Value *id, Error *error) {
     const char *name = "";
-    TRY(value_name(id, &name, error));
+    if (!value_name(id, &name, error)) return NULL;
     uint32_t number = map_find(&reader->step_by_id, hash_string(name));
-    if (number == NO_INDEX)
-        return fail_at(error, id->position, "no node before this has the id \"%s\"", name);
-    *step = reader->program->steps.items[number];
-    return true;
+    if (number < reader->program->steps.count) return reader->program->steps.items[number];
+    fail_at(error, id->position, "no node before this has the id \"%s\"", name);
+    return NULL;
 }
 
 static bool read_inputs(PlanReader *reader, const Value *node, Step *step, Error *error) {
@@ -125,8 +125,8 @@ static bool read_inputs(PlanReader *reader, const Value *node, Step *step, Error
     if (inputs->count > MAX_INPUTS)
         return value_fail(inputs, error, "has more than %d", MAX_INPUTS);
     FOR_EACH_CHILD(id, inputs) {
-        Step *input = NULL;
-        TRY(find_step(reader, id, &input, error));
+        const Step *input = find_step(reader, id, error);
+        TRY(input);
         step->inputs[step->input_count++] = input;
         step->depth = MAX(step->depth, input->depth + 1);
     }
@@ -247,13 +247,14 @@ static bool read_promise(const Value *guarantee, Output *output, Error *error) {
 
 static bool read_query(PlanReader *reader, const Value *query, Output *output, Error *error) {
     const char *reason = value_peek_name(query, "reason");
-    if (!value_get(query, "node")) {
+    const Value *node = value_get(query, "node");
+    if (!node) {
         output->obstacle =
             reason ? arena_string(&reader->replay->arena, reason) : "the plan gives it no node";
         return true;
     }
-    Step *step = NULL;
-    TRY(find_step(reader, value_get(query, "node"), &step, error));
+    Step *step = find_step(reader, node, error);
+    TRY(step);
     step->reader_count++;
     output->obstacle = step->obstacle            ? step->obstacle
                        : step_gives_states(step) ? "its node gives states, and no answer"

@@ -40,7 +40,8 @@ Step *program_add(Program *program, Replay *replay, Step step) {
 
 /* A node that is read twice becomes one step. */
 static Step *add_tree(Program *program, Replay *replay, Node *node) {
-    if (node->group_plus_one) return program->steps.items[node->group_plus_one - 1];
+    uint32_t known = node->group_plus_one - 1;
+    if (known < program->steps.count) return program->steps.items[known];
     Step step = {.operation = *operation_of(&replay->ir, node->operation),
                  .input_count = node->input_count};
     for (uint32_t i = 0; i < node->input_count; i++)

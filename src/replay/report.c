@@ -107,7 +107,7 @@ void verification_write_text(const Verification *verification, Text *text) {
         const QueryVerdict *verdict = &verification->verdicts[i];
         add_padded(text, query_at(verification, i)->id, width);
         text_format(text, verdict->rounds ? "%-12s  " : "%s", verdict_words[verdict->verdict]);
-        if (verdict->rounds) add_figures(text, verdict);
+        if (verdict->rounds && verdict->promise.step) add_figures(text, verdict);
         text_add_char(text, '\n');
     }
     if (verification_verdict(verification) != VERDICT_VERIFIED) text_add_char(text, '\n');

@@ -135,9 +135,10 @@ static bool agrees_with(const char *ours, const char *theirs) {
         }
         const char *line = strstr(test_format("\n%s", ours),
                                   test_format("\n%s{%.*s ", name, (int)(end - rest), rest));
-        if (!line) return false;
+        const char *value = line ? strstr(line, "} ") : NULL;
+        if (!value) return false;
         char *after;
-        double expected = strtod(end, &after), actual = strtod(strstr(line, "} ") + 1, NULL);
+        double expected = strtod(end, &after), actual = strtod(value + 1, NULL);
         if (!(actual == expected || (isnan(actual) && isnan(expected)) ||
               fabs(actual - expected) <= 1e-6 * fabs(expected) + 1e-7))
             return false;
@@ -167,7 +168,8 @@ TEST(random_queries_give_what_prometheus_gives) {
                        ? "needs promtool"
                        : NULL))
         return;
-    Inputs inputs = {.random = {getenv("SEED") ? strtoull(getenv("SEED"), NULL, 10) : 1}};
+    const char *seed = getenv("SEED");
+    Inputs inputs = {.random = {seed ? strtoull(seed, NULL, 10) : 1}};
     add_all_series(&inputs);
     /* It loads samples only as far as its last evaluation. */
     text_add(&inputs.yaml, "  promql_expr_test:\n  - {expr: none, eval_time: 30m}\n");
