@@ -90,7 +90,7 @@ bool output_file_flush(OutputFile *file, Error *error) {
     return (fflush(stream) == 0 && !ferror(stream)) || fail_to_write(file, error);
 }
 
-static bool close_stream(OutputFile *file, Error *error) {
+bool output_file_close(OutputFile *file, Error *error) {
     TRY(output_file_flush(file, error));
     FILE *stream = file->text.sink;
     /* EINVAL: this file system has no way to sync. */
@@ -109,7 +109,7 @@ static bool give_name(OutputFile *file, Error *error) {
 
 bool output_files_commit(OutputFile *files, size_t count, Error *error) {
     bool written = true;
-    for (size_t i = 0; written && i < count; i++) written = close_stream(&files[i], error);
+    for (size_t i = 0; written && i < count; i++) written = output_file_close(&files[i], error);
     for (size_t i = 0; written && i < count; i++) written = give_name(&files[i], error);
     output_files_discard(files, count);
     return written;

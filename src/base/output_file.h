@@ -24,6 +24,9 @@ bool output_file_open(OutputFile *file, const char *path, Error *error);
 /* Writes out the text so far. Fails if any write has failed. */
 bool output_file_flush(OutputFile *file, Error *error);
 
+/* The same, and gives up its descriptor. It gets its name only from output_files_commit. */
+bool output_file_close(OutputFile *file, Error *error);
+
 /* Closes the files, and names them only if all were written. On failure it discards them. */
 bool output_files_commit(OutputFile *files, size_t count, Error *error);
 

@@ -3,7 +3,16 @@
 
 #include "base/team.h"
 #include "input/tables.h"
+#include "input/value.h"
 #include "workload/workload.h"
+
+/* A rule as its file has it. The values last only as long as the call that shows them. */
+typedef struct {
+    const Value *rule, *group; /* the group is NULL for a rule outside any */
+    bool is_listed;            /* both are as /api/v1/rules lists them */
+    uint32_t query;            /* the workload's newest */
+    const char *path, *name;   /* of its file; the name is without the folder that was named */
+} SeenRule;
 
 /* What the command line says of inputs that leave it open. Zeroed, it gives the defaults. It must
  * outlive the workloads that are read with it. */
@@ -17,6 +26,9 @@ typedef struct {
     bool is_one_of_many;       /* set by a corpus: what this workload does not use, another may */
     const char *given_option;  /* the name of one that the command line has; else NULL */
     Team *team; /* optional: ranks that all read the same workload, and share the parsing */
+    /* If set, it is shown every rule, one at a time and in their order. */
+    void (*see_rule)(void *viewer, SeenRule rule);
+    void *viewer;
 } InputOptions;
 
 /* For queries whose file gives them no schedule. */

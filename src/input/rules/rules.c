@@ -2,6 +2,7 @@
 
 #include "input/document.h"
 #include "input/entry.h"
+#include "input/path.h"
 #include "input/rules/group_schedule.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     Schedule schedule;
     const char *language; /* vmalert's name for it, or NULL */
     const Error *fault;
+    const Value *value; /* NULL for the rules outside any group */
 } Group;
 
 /* YAML takes `expr: 1` and `alert: 404` for numbers, but Prometheus reads their text. */
@@ -79,6 +81,16 @@ static uint64_t distinction_of(const Group *group, const Value *rule) {
     return sum;
 }
 
+static void show_rule(const WorkloadReader *reader, const Group *group, const Value *rule) {
+    const InputOptions *options = reader->options;
+    if (!options->see_rule) return;
+    const InputFile *file = &VECTOR_LAST(&reader->files);
+    options->see_rule(options->viewer,
+                      (SeenRule){rule, group->value, is_listed_rule(rule),
+                                 reader->workload->queries.count - 1, file->path,
+                                 file->is_in_folder ? file->relative_path : path_name(file->path)});
+}
+
 static void read_rule(RuleReader *reader, const Group *group, const Value *rule) {
     Workload *workload = reader->whole->workload;
     Arena *arena = &workload->arena;
@@ -114,11 +126,13 @@ static void read_rule(RuleReader *reader, const Group *group, const Value *rule)
     reader->is_for_loki |= note.kind == EXPRESSION_LOGQL && query.status == QUERY_PLANNED;
     VECTOR_PUSH(&reader->notes, note);
     VECTOR_PUSH(&workload->queries, query);
+    show_rule(reader->whole, group, rule);
 }
 
 void rules_read_group(RuleReader *reader, const Value *value) {
     const char *name = scalar_text(value, "name");
-    Group group = {.name = name ? name : "", .language = value_peek_name(value, "type")};
+    Group group = {
+        .name = name ? name : "", .language = value_peek_name(value, "type"), .value = value};
     Error fault;
     if (!value_check_once(value, NAMES("name", "rules"), &fault) ||
         !group_schedule_read(value, reader->whole->options, &group.schedule, &fault))

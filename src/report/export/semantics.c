@@ -1,0 +1,237 @@
+#include "report/export/semantics.h"
+
+#include <ctype.h>
+#include <math.h>
+
+bool is_alert_metric(const char *name) {
+    return strcmp(name, "ALERTS") == 0 || strcmp(name, "ALERTS_FOR_STATE") == 0;
+}
+
+static bool lists_text(const Ir *ir, TermId list, const char *text) {
+    for (uint32_t i = 0; i < term_count(ir, list); i++)
+        if (strcmp(term_text(ir, term_child(ir, list, i)), text) == 0) return true;
+    return false;
+}
+
+bool surely_lacks_label(const Memo *memo, GroupId group, const char *label) {
+    bool closed = memo->groups.traits[group.index] & TRAIT_CLOSED_LABELS;
+    return strcmp(label, METRIC_NAME_LABEL) != 0 &&
+           lists_text(&memo->ir, memo->groups.labels[group.index], label) != closed;
+}
+
+static bool lacks_all(const Memo *memo, GroupId group, TermId labels) {
+    const Ir *ir = &memo->ir;
+    for (uint32_t i = 0; i < term_count(ir, labels); i++)
+        if (!surely_lacks_label(memo, group, term_text(ir, term_child(ir, labels, i))))
+            return false;
+    return true;
+}
+
+static bool mentions_name(const Ir *ir, const Operation *operation) {
+    return has_metric_name(ir, operation->keys) || has_metric_name(ir, operation->extra_keys) ||
+           has_metric_name(ir, operation->arguments);
+}
+
+/* Versions of Prometheus differ in whether these drop the name. */
+static bool may_keep_name(Function function) {
+    return function == FUNCTION_ATAN2 || function == FUNCTION_TRIM_ABOVE ||
+           function == FUNCTION_TRIM_BELOW;
+}
+
+static bool is_ranking(Function function) {
+    return function == FUNCTION_TOPK || function == FUNCTION_BOTTOMK;
+}
+
+static bool is_filtering_join(const Operation *join) {
+    return function_is_comparison(join->function) && !(join->flags & FLAG_BOOL);
+}
+
+/* The side whose labels the result has. */
+static uint32_t labelling_side(const Operation *join) {
+    return join->flags & FLAG_GROUP_RIGHT ? 1 : 0;
+}
+
+/* Series of different names can then have the same labels, which is an error. */
+static void drop_name(Behaviour *behaviour, Function function) {
+    behaviour->can_fail |= behaviour->naming == NAMING_ANY;
+    behaviour->naming = behaviour->naming && may_keep_name(function) ? NAMING_ANY : NAMING_NONE;
+}
+
+/* Whether no two of a side's series agree in the labels that the join matches. */
+static bool matches_singly(const Memo *memo, const Operation *join, GroupId side) {
+    if (join->grouping == GROUPING_WITHOUT) return lacks_all(memo, side, join->keys);
+    return memo->groups.traits[side.index] & TRAIT_CLOSED_LABELS &&
+           set_is_subset(&memo->ir, memo->groups.labels[side.index], join->keys);
+}
+
+static void follow_join(const Memo *memo, const Behaviour *all, Expression expression,
+                        Behaviour *result) {
+    const Operation *join = operation_of(&memo->ir, expression.operation);
+    GroupId many = expression.inputs[labelling_side(join)];
+    GroupId one = expression.inputs[1 - labelling_side(join)];
+    const Behaviour *other = &all[one.index];
+    result->naming = all[many.index].naming;
+    result->name = all[many.index].name;
+    if (function_is_set_operator(join->function)) {
+        bool alike = result->naming == other->naming &&
+                     (result->naming != NAMING_ONE || SAME_ID(result->name, other->name));
+        if (join->function == FUNCTION_OR && !alike) result->naming = NAMING_ANY;
+        return;
+    }
+    bool is_grouped = join->flags & (FLAG_GROUP_LEFT | FLAG_GROUP_RIGHT);
+    result->can_fail |=
+        result->naming == NAMING_ANY || other->naming == NAMING_ANY ||
+        !matches_singly(memo, join, one) ||
+        !(is_grouped ? lacks_all(memo, many, join->extra_keys) : matches_singly(memo, join, many));
+    if (!is_grouped && join->grouping == GROUPING_BY)
+        result->naming = NAMING_NONE;
+    else if (!is_filtering_join(join))
+        drop_name(result, join->function);
+}
+
+static void follow_aggregate(const Ir *ir, const Operation *aggregate, Behaviour *result) {
+    double k;
+    if (is_ranking(aggregate->function))
+        result->can_fail |= !operation_literal(ir, aggregate, 0, &k) || !(fabs(k) < 0x1p62);
+    else if (aggregate->grouping != GROUPING_SERIES)
+        result->naming = NAMING_NONE;
+    else if (aggregate->function != FUNCTION_LAST && aggregate->function != FUNCTION_FIRST)
+        drop_name(result, aggregate->function);
+}
+
+static void follow_call(const Memo *memo, Expression expression, Behaviour *result) {
+    const Ir *ir = &memo->ir;
+    const Operation *call = operation_of(ir, expression.operation);
+    switch (call->function) {
+    case FUNCTION_SORT:
+    case FUNCTION_SORT_DESC: break;
+    case FUNCTION_LABEL_REPLACE:
+    case FUNCTION_LABEL_JOIN:
+        result->can_fail |= !surely_lacks_label(memo, expression.inputs[0],
+                                                term_text(ir, term_child(ir, call->arguments, 1)));
+        break;
+    case FUNCTION_SCALAR:
+    case FUNCTION_ABSENT:
+    case FUNCTION_ABSENT_OVER_TIME: result->naming = NAMING_NONE; break;
+    default: drop_name(result, call->function);
+    }
+}
+
+static Behaviour behaviour_of_scan(const Ir *ir, const Operation *scan, const RuleSet *rules) {
+    const char *name = symbol_text(&ir->symbols, scan->source);
+    /* label_replace, which puts a name back, would expand a dollar sign. */
+    return (Behaviour){.naming = *name && !strchr(name, '$') ? NAMING_ONE : NAMING_ANY,
+                       .name = scan->source,
+                       .reads_series = true,
+                       .reads_rules =
+                           !*name || is_alert_metric(name) || rule_set_writers(rules, name)};
+}
+
+Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {
+    const Ir *ir = &memo->ir;
+    Behaviour *all = ALLOCATE(Behaviour, memo->groups.count);
+    FOR_EACH_ID (GroupId, group, memo->groups.count) {
+        Expression expression =
+            candidate_expression(memo, memo->groups.first_candidate[group.index]);
+        const Operation *operation = operation_of(ir, expression.operation);
+        Behaviour *result = &all[group.index];
+        if (expression.input_count) *result = all[expression.inputs[0].index];
+        for (uint32_t i = 1; i < expression.input_count; i++) {
+            const Behaviour *input = &all[expression.inputs[i].index];
+            result->can_fail |= input->can_fail;
+            result->reads_series |= input->reads_series;
+            result->reads_rules |= input->reads_rules;
+        }
+        switch (operation->kind) {
+        case OPERATOR_SCAN: *result = behaviour_of_scan(ir, operation, rules); break;
+        case OPERATOR_PROJECT: drop_name(result, operation->function); break;
+        case OPERATOR_AGGREGATE: follow_aggregate(ir, operation, result); break;
+        case OPERATOR_JOIN: follow_join(memo, all, expression, result); break;
+        case OPERATOR_CALL: follow_call(memo, expression, result); break;
+        default: break;
+        }
+        if (!mentions_name(ir, operation)) continue;
+        result->naming = NAMING_ANY;
+        result->can_fail = true;
+    }
+    return all;
+}
+
+bool is_label_filter(const Ir *ir, const Operation *operation) {
+    return operation->kind == OPERATOR_FILTER &&
+           function_is_label_test(term_of(ir, term_child(ir, operation->predicate, 0))->function);
+}
+
+bool can_be_recorded(const Memo *memo, const Behaviour *behaviours, GroupId group) {
+    const Behaviour *behaviour = &behaviours[group.index];
+    const Operation *operation = group_operation(memo, group);
+    return memo->groups.shape[group.index] == SHAPE_VECTOR &&
+           !is_label_filter(&memo->ir, operation) && operation->kind != OPERATOR_TIME_RANGE &&
+           behaviour->reads_series && behaviour->naming != NAMING_ANY && !behaviour->can_fail;
+}
+
+bool lets_inputs_be_replaced(const Memo *memo, GroupId group) {
+    const Operation *operation = group_operation(memo, group);
+    Shape shape = memo->groups.shape[group.index];
+    Function function = operation->function;
+    return (shape == SHAPE_VECTOR || shape == SHAPE_SCALAR) &&
+           operation->kind != OPERATOR_TIME_RANGE && operation->grouping != GROUPING_SERIES &&
+           !is_ranking(function) && function != FUNCTION_COUNT_VALUES &&
+           function != FUNCTION_TIMESTAMP && function != FUNCTION_ABSENT &&
+           function != FUNCTION_ABSENT_OVER_TIME && !mentions_name(&memo->ir, operation);
+}
+
+/* ---- Who sees a metric name ---- */
+
+static bool is_word_character(char character) {
+    return isalnum((unsigned char)character) || character == '_';
+}
+
+/* An alert's templates get the labels with the name still among them. They are safe only if they
+ * take the labels one by one, and never `.` or `$`, which hold them all. */
+static bool template_sees_name(const char *text) {
+    if (!(text = strstr(text, "{{"))) return false;
+    if (strstr(text, METRIC_NAME_LABEL)) return true;
+    for (bool in_action = false; *text; text++) {
+        if (text[0] == text[1] && (*text == '{' || *text == '}')) in_action = *text == '{';
+        if (*text != '.' && *text != '$') continue;
+        bool is_all = strncmp(text, "$labels", strlen("$labels")) == 0 ||
+                      strncmp(text, ".Labels", strlen(".Labels")) == 0;
+        if (is_all ? text[strlen("$labels")] != '.' : in_action && !is_word_character(text[1]))
+            return true;
+    }
+    return false;
+}
+
+NameSight sight_of_rule(const Rule *rule) {
+    if (rule->record) return NAMES_UNSEEN;
+    for (uint32_t i = 0; i < rule->labels.count; i++)
+        if (template_sees_name(rule->labels.items[i].value)) return NAMES_SEEN;
+    FOR_EACH_CHILD(annotation, value_get(rule->value, "annotations")) {
+        if (annotation->text && template_sees_name(annotation->text)) return NAMES_SEEN;
+    }
+    return NAMES_UNSEEN;
+}
+
+NameSight sight_of_input(const Operation *operation, uint32_t input, NameSight of_result) {
+    /* What passes names on, and fails if two series end up with the same labels. */
+    NameSight checked = MAX(of_result, NAMES_COMPARED);
+    switch (operation->function) {
+    case FUNCTION_OR: return of_result ? NAMES_SEEN : NAMES_UNSEEN;
+    case FUNCTION_AND:
+    case FUNCTION_UNLESS: return input ? NAMES_UNSEEN : of_result;
+    case FUNCTION_SORT:
+    case FUNCTION_SORT_DESC: return of_result;
+    case FUNCTION_LABEL_REPLACE:
+    case FUNCTION_LABEL_JOIN: return checked;
+    case FUNCTION_HISTOGRAM_QUANTILE:
+    case FUNCTION_HISTOGRAM_FRACTION: return NAMES_COMPARED;
+    default: break;
+    }
+    if (operation->kind == OPERATOR_FILTER) return of_result;
+    if (may_keep_name(operation->function)) return checked;
+    return operation->kind == OPERATOR_JOIN && is_filtering_join(operation) &&
+                   input == labelling_side(operation)
+               ? checked
+               : NAMES_UNSEEN;
+}
