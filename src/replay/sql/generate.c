@@ -23,6 +23,8 @@ enum {
     FEW_LABELS = 14,
     SPARSE_ROWS = 60,
     SPARSE_LABELS = 6,
+    DENSE_ROWS = 10000,
+    DENSE_LABELS = 2,
     ATTEMPTS_TO_PASS = 30,
 };
 
@@ -349,6 +351,16 @@ static bool is_sparse(const DataRequest *request) {
     return request->round % 4 == 3 && !request->is_even;
 }
 
+/* There are later rounds if the query gave nothing, perhaps as it wants large groups. */
+static bool is_dense(const DataRequest *request) { return request->round % 8 == 4; }
+
+static uint32_t count_labels(const DataRequest *request, const SourceNeed *need, uint32_t rows) {
+    if (is_sparse(request)) return SPARSE_LABELS;
+    /* Sketches must compress a few large groups, and keep many small ones apart. */
+    if (need->sketch_rows && (need->is_ranked || request->round % 2)) return rows / 4 + 1;
+    return is_dense(request) ? DENSE_LABELS : FEW_LABELS;
+}
+
 static uint32_t count_rows(Maker *maker, const SourceNeed *need, const SourceFacts *source) {
     static const uint32_t usual[] = {
         [UNPAIRED] = PLAIN_ROWS, [PAIRED] = PAIRED_ROWS, [CORRELATED] = CORRELATED_ROWS};
@@ -357,6 +369,7 @@ static uint32_t count_rows(Maker *maker, const SourceNeed *need, const SourceFac
     if (need->sketch_rows && maker->use->pairing != CORRELATED)
         most = MIN(MAX(3.0 * need->sketch_rows, 4 * most),
                    is_paired ? MOST_SKETCHED_PAIRED_ROWS : MOST_SKETCHED_ROWS);
+    if (is_dense(maker->request) && !is_paired) most = MAX(most, DENSE_ROWS);
     if (is_sparse(maker->request)) most = MIN(most, SPARSE_ROWS);
     /* Fewer times than rows, so that some tie. */
     maker->times =
@@ -384,14 +397,11 @@ static void fill_table(Maker *maker, const Uses *uses, const SourceNeed *need, D
     maker->salt = random_next(maker->random);
     maker->width = table->fields.count;
     maker->columns = ALLOCATE(Column, maker->width);
-    /* Sketches must compress a few large groups, and keep many small ones apart. */
-    bool has_many_groups = need->sketch_rows && (need->is_ranked || maker->request->round % 2);
+
     for (uint32_t i = 0, labels = 0; i < maker->width; i++) {
         Column *column = &maker->columns[i];
         *column = plan_column(maker, uses, &source, table->fields.items[i],
-                              is_sparse(maker->request) ? SPARSE_LABELS
-                              : has_many_groups         ? plain / 4 + 1
-                                                        : FEW_LABELS);
+                              count_labels(maker->request, need, plain));
         if (column->label_count && column->use->is_key && !maker->request->is_even &&
             !random_below(maker->random, ++labels))
             maker->odd_groups = column;
