@@ -198,6 +198,7 @@ void ascend(const Block *block, Dual *dual, uint32_t *choice, Potentials *potent
             if (potentials) add_potentials(&ascent, result, potentials);
             collect_payments(&ascent);
             dual->bound += ascent.level;
+            if (dual->gains) dual->gains[result] += ascent.level;
         }
         heap_push(&waiting, ascent.shared_count, result);
     }

@@ -14,6 +14,7 @@
 typedef struct {
     double bound;
     double *reduced_cost; /* per way; not negative */
+    double *gains;        /* per result, what its cuts added to the bound; optional */
 } Dual;
 
 /* With a bound of 0. */

@@ -8,6 +8,7 @@ typedef struct {
     uint32_t disabled_reductions;
     Work *work;
     Arena *arena;
+    bool has_flows; /* the flow relaxation will run, unless the block is settled before */
     double gap;
     double cutoff; /* selections that cost this much or more are of no interest */
 
@@ -15,6 +16,7 @@ typedef struct {
     bool *needed;       /* per result, by the incumbent */
     double *way_bounds; /* per way, on the selections that need it; NULL until there is a gap */
     double *usage;      /* per way, in the flow relaxation; NULL until that has run */
+    bool *in_core;      /* per way: the flows use it, or a choice that they suggest */
 } Attempt;
 
 /* The bound that would settle the block. */
@@ -32,7 +34,7 @@ void attempt_ascent(Attempt *attempt);
 double attempt_flows(Attempt *attempt, Flows *flows);
 
 /* These mark ways, but never the incumbent's. The first returns how many: the ways that no
- * selection of interest needs. The second marks those that the flows do not use. */
+ * selection of interest needs. The second marks those outside the flows' core. */
 uint32_t attempt_mark_useless(const Attempt *attempt, bool *marks);
 void attempt_mark_unused(const Attempt *attempt, bool *marks);
 

@@ -3,7 +3,16 @@
 #include "select/search/network.h"
 #include "select/search/program.h"
 
-enum { RESTARTS_PER_ADVANCE = 8, MOST_ARCS = 2000000 };
+enum { MOST_ARCS = 2000000 };
+
+/* An advance should take about as long as the passes over the whole block that follow it. */
+enum { FEWEST_RESTARTS = 8, MOST_RESTARTS = 32, ADVANCE_WORK_PER_WAY = 60 };
+
+/* A root is admitted at this many times an even split of what is missing, among at least so many
+ * roots. More than a tenth of the cost is missing only while the incumbent is poor. */
+#define ADMITTED_SPLITS 10
+#define FEWEST_SHARERS 1000
+#define MOST_MISSING 0.1
 
 /* A copy gets its arcs once this much flow leaves through it. */
 #define LEAK 0.15F
@@ -17,6 +26,7 @@ struct Flows {
     float stride;          /* of the potentials */
     IndexVector junctions; /* per copy; a sink until it is expanded */
     uint32_t *purchases;   /* per way, plus one; 0 for none */
+    Potentials potentials; /* of an ascent, from which each root starts */
 };
 
 static uint32_t find_purchase(Flows *flows, uint32_t way) {
@@ -29,13 +39,17 @@ static uint32_t find_purchase(Flows *flows, uint32_t way) {
     return flows->purchases[way] - 1;
 }
 
+static void add_sinks(Flows *flows) {
+    for (uint32_t added = flows->junctions.count; added < flows->network.copies.count; added++)
+        VECTOR_PUSH(&flows->junctions, added % SINK_COUNT);
+}
+
 /* Call connect_heads afterwards. */
 static void expand(Flows *flows, uint32_t copy, double potential) {
     Network *network = &flows->network;
     Program *program = &flows->program;
     network_expand(network, copy);
-    for (uint32_t added = flows->junctions.count; added < network->copies.count; added++)
-        VECTOR_PUSH(&flows->junctions, added % SINK_COUNT);
+    add_sinks(flows);
     uint32_t junction = flows->junctions.items[copy] = junction_table_append(&program->junctions);
     program->junctions.supply[junction] = (float)(copy <= network->root_count);
     program->junctions.potential[junction] = (float)(potential / flows->cost);
@@ -59,49 +73,61 @@ static void connect_heads(Flows *flows) {
     }
 }
 
-/* Expands the copies that an ascent visits, and takes its potentials. */
-static void start_from_ascent(Flows *flows, Work *work, Arena *arena) {
-    Network *network = &flows->network;
-    Potentials potentials = {0};
-    Dual dual = dual_begin(network->block, arena);
-    ascend(network->block, &dual, block_fork(network->block, arena).choice, &potentials, work,
-           arena);
-    for (uint32_t copy = 1; copy < network->copies.count; copy++) {
-        const Copy *copies = network->copies.items;
-        const double *potential =
-            potentials_find(&potentials, copies[copies[copy].root].result, copies[copy].result);
-        if (copy > network->root_count && (!potential || network->arcs.count > MOST_ARCS)) continue;
-        expand(flows, copy, potential ? *potential : 0);
-    }
-    /* The wider the gap, the further the potentials have to go. */
-    flows->stride = (float)fmin(0.25 + 5 * fmax(1 - dual.bound / flows->cost, 0), 2);
-    connect_heads(flows);
-    potentials_free(&potentials);
+static bool is_expanded(const Flows *flows, uint32_t copy) {
+    return flows->junctions.items[copy] >= SINK_COUNT;
 }
 
-/* Sends each root's flow along the block's choice. */
-static void start_from_choice(Flows *flows) {
+/* Expands the copies that the ascent visited for this root, and takes its potentials. */
+static void admit(Flows *flows, uint32_t root) {
+    Network *network = &flows->network;
+    uint32_t required = network->copies.items[root].result, first_new = network->copies.count;
+    const double *potential = potentials_find(&flows->potentials, required, required);
+    expand(flows, root, potential ? *potential : 0);
+    for (uint32_t copy = first_new; copy < network->copies.count; copy++) {
+        potential =
+            potentials_find(&flows->potentials, required, network->copies.items[copy].result);
+        if (potential && network->arcs.count < MOST_ARCS) expand(flows, copy, *potential);
+    }
+}
+
+/* Sends the flow of each root whose arcs start at `first_arc` or later along the choice. Only the
+ * first roots buy their ways, since later ones would upset the amounts. */
+static void start_from_choice(Flows *flows, const uint32_t *choice, uint32_t first_arc) {
     const Network *network = &flows->network;
     Program *program = &flows->program;
+    connect_heads(flows);
     LinkTable arcs = program->arcs;
     const float *potential = program->junctions.potential;
     bool *is_fed = ALLOCATE(bool, network->copies.count);
     uint32_t *order = network_bottom_up(network);
     for (uint32_t i = network->expanded.count; i-- > 0;) {
         uint32_t copy = order[i];
-        uint32_t chosen = network->block->choice[network->copies.items[copy].result];
+        if (network->copies.items[copy].first_arc < first_arc) continue;
+        uint32_t chosen = choice[network->copies.items[copy].result];
         for (EACH_ARC(network, copy, arc)) {
             ptrdiff_t at = arc - network->arcs.items;
             float drop = potential[arcs.tail[at]];
             for (EACH_HEAD(arc, head)) drop -= potential[flows->junctions.items[*head]];
             arcs.share[at] = clamp(drop, arcs.cost[at]);
             if (arc->way != chosen || (copy > network->root_count && !is_fed[copy])) continue;
-            arcs.flow[at] = program->purchases.amount[arcs.purchase[at]] = 1;
+            arcs.flow[at] = 1;
+            if (!first_arc) program->purchases.amount[arcs.purchase[at]] = 1;
             for (EACH_HEAD(arc, head)) is_fed[*head] = true;
         }
     }
     free(order);
     free(is_fed);
+}
+
+void flows_admit(Flows *flows, const uint32_t *choice, const double *needs, double missing) {
+    const Network *network = &flows->network;
+    uint32_t first_arc = network->arcs.count;
+    double least = ADMITTED_SPLITS * fmin(missing, MOST_MISSING * flows->cost) /
+                   MAX(network->root_count, FEWEST_SHARERS);
+    for (uint32_t root = 1; root <= network->root_count; root++)
+        if (!is_expanded(flows, root) && needs[network->copies.items[root].result] > least)
+            admit(flows, root);
+    if (network->arcs.count > first_arc) start_from_choice(flows, choice, first_arc);
 }
 
 Flows *flows_begin(const Block *block, double cost, Work *work, Arena *arena) {
@@ -110,8 +136,14 @@ Flows *flows_begin(const Block *block, double cost, Work *work, Arena *arena) {
     flows->cost = cost;
     flows->purchases = ARENA_NEW(arena, uint32_t, block->way_count);
     for (int sink = 0; sink < SINK_COUNT; sink++) junction_table_append(&flows->program.junctions);
-    start_from_ascent(flows, work, arena);
-    start_from_choice(flows);
+    add_sinks(flows);
+
+    Dual dual = dual_begin(block, arena);
+    dual.gains = ARENA_NEW(arena, double, block->result_count);
+    ascend(block, &dual, block_fork(block, arena).choice, &flows->potentials, work, arena);
+    /* The wider the gap, the further the potentials have to go. */
+    flows->stride = (float)fmin(0.25 + 5 * fmax(1 - dual.bound / cost, 0), 2);
+    flows_admit(flows, block->choice, dual.gains, cost - dual.bound);
     return flows;
 }
 
@@ -119,6 +151,7 @@ void flows_free(Flows *flows) {
     network_free(&flows->network);
     program_free(&flows->program);
     VECTOR_FREE(&flows->junctions);
+    potentials_free(&flows->potentials);
 }
 
 /* Roots differ in cost by orders of magnitude. Steps follow the square root of that, which measured
@@ -153,7 +186,7 @@ static void expand_leaks(Flows *flows) {
         carried[result] = MAX(carried[result], outflow[SINK_COUNT + i]);
     }
     for (uint32_t copy = 1; copy < copy_count; copy++)
-        if (inflow[copy] > LEAK && flows->junctions.items[copy] < SINK_COUNT &&
+        if (inflow[copy] > LEAK && !is_expanded(flows, copy) &&
             carried[network->copies.items[copy].result] < 1 - LEAK &&
             network->arcs.count < MOST_ARCS)
             expand(flows, copy, 0);
@@ -164,7 +197,10 @@ static void expand_leaks(Flows *flows) {
 }
 
 void flows_advance(Flows *flows, Work *work) {
-    for (int i = 0; i < RESTARTS_PER_ADVANCE && !work_is_spent(work); i++) {
+    if (!flows->network.arcs.count) return;
+    uint64_t due = work->done + ADVANCE_WORK_PER_WAY * (uint64_t)flows->network.block->way_count;
+    for (int i = 0; i < MOST_RESTARTS && !work_is_spent(work); i++) {
+        if (i >= FEWEST_RESTARTS && work->done >= due) break;
         set_scales(flows);
         program_iterate(&flows->program);
         expand_leaks(flows);
@@ -209,12 +245,11 @@ Dual flows_dual(const Flows *flows, Arena *arena) {
     return dual;
 }
 
-double *flows_usage(const Flows *flows, Arena *arena) {
+void flows_usage(const Flows *flows, double *usage) {
     const Network *network = &flows->network;
-    double *usage = ARENA_NEW(arena, double, network->block->way_count);
+    memset(usage, 0, network->block->way_count * sizeof *usage);
     for (uint32_t i = 0; i < network->arcs.count; i++) {
         const Arc *arc = &network->arcs.items[i];
         usage[arc->way] = MAX(usage[arc->way], flows->program.arcs.flow[i]);
     }
-    return usage;
 }

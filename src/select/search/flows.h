@@ -11,10 +11,15 @@ typedef struct Flows Flows;
 Flows *flows_begin(const Block *block, double cost, Work *work, Arena *arena);
 void flows_free(Flows *flows);
 
+/* A few required results often hold nearly all the cost, and an ascent does well enough for the
+ * others. So each sends flow only once its need is more than a sliver of what the bound is missing.
+ * Its flow starts along the choice. `needs` is per result. */
+void flows_admit(Flows *flows, const uint32_t *choice, const double *needs, double missing);
+
 void flows_advance(Flows *flows, Work *work);
 
 /* Valid however far the method is from converging. */
 Dual flows_dual(const Flows *flows, Arena *arena);
 
-/* Per way, the largest flow through it, from 0 to 1. */
-double *flows_usage(const Flows *flows, Arena *arena);
+/* Sets, per way, the largest flow through it, from 0 to 1. */
+void flows_usage(const Flows *flows, double *usage);

@@ -20,6 +20,7 @@ enum { MOST_FLOW_ADVANCES = 12 };
 /* The share of results or ways that must go for a fresh start to be worth it. */
 #define WORTHWHILE_CONTRACTION 0.25
 #define WORTHWHILE_ELIMINATION 0.15
+#define WORTHWHILE_FLOW_ELIMINATION 0.3 /* the flows then start again too */
 
 /* The flows have stalled when an advance gains, on both bounds together, less than this share of
  * what is missing. */
@@ -27,12 +28,17 @@ enum { MOST_FLOW_ADVANCES = 12 };
 
 #define WIDEST_AMPLE_GAP 0.01
 
+/* The last digits of a proof take longer than all the others. So after this much work on a part,
+ * the slow methods settle for a wider gap, which grows with the square of the work. */
+#define PATIENT_WORK 30e6
+#define WIDEST_TIRED_GAP 0.005
+
 typedef struct {
     uint32_t level;
-    double cutoff;    /* selections that cost this much or more are of no interest */
-    double ample_gap; /* enough for the part that it comes from to meet the gap */
-    bool is_trial;    /* a branch or a core, whose leftovers are not for GLPK */
-    bool is_quick;    /* without the flow relaxation */
+    double cutoff;   /* selections that cost this much or more are of no interest */
+    double leverage; /* a gap on its part's cost allows this many times as much on its own */
+    bool is_trial;   /* a branch or a core, whose leftovers are not for GLPK */
+    bool is_quick;   /* without the flow relaxation */
 } Task;
 
 static Bounds solve_block(Solver *solver, Block *block, Task task);
@@ -40,6 +46,16 @@ static Bounds solve_reduced(Solver *solver, Block *block, bool *dropped, Task ta
 
 static bool uses(const Solver *solver, Reduction reduction) {
     return is_enabled(solver->options.disabled_reductions, reduction);
+}
+
+/* The gap that the slow methods aim at. */
+static double ample_gap(const Solver *solver, Task task) {
+    double gap = solver->options.gap, effort = (double)solver->work.done / PATIENT_WORK;
+    if (task.is_trial) return gap;
+    if (effort > 1)
+        return fmin(fmax(gap, fmin(4 * gap * effort * effort, WIDEST_TIRED_GAP)) * task.leverage,
+                    1);
+    return fmin(gap * task.leverage, fmax(gap, WIDEST_AMPLE_GAP));
 }
 
 static uint32_t member_count(const Reduced *reduced, uint32_t part) {
@@ -69,8 +85,7 @@ static Bounds solve_reduced(Solver *solver, Block *block, bool *dropped, Task ta
     Bounds total = {reduced.fixed_cost, reduced.fixed_cost};
     /* What is fixed has no gap, which leaves more for the rest. */
     if (!task.is_trial && cost > reduced.fixed_cost)
-        task.ample_gap = fmin(task.ample_gap * cost / (cost - reduced.fixed_cost),
-                              fmax(task.ample_gap, WIDEST_AMPLE_GAP));
+        task.leverage *= cost / (cost - reduced.fixed_cost);
     /* The largest part goes last, when the others have tightened its cutoff. */
     uint32_t largest = 0;
     for (uint32_t part = 1; part < reduced.part_count; part++)
@@ -162,9 +177,10 @@ static bool relax(Solver *solver, Attempt *attempt, Task task, bool *useless) {
         double before = attempt_target(attempt) - bound;
         bound = attempt_flows(attempt, flows);
         if (!task.is_trial && can_go_on(attempt, task)) solve_core(solver, attempt, task);
+        attempt->gap = ample_gap(solver, task);
         if (!can_go_on(attempt, task)) break;
         can_shrink = attempt_mark_useless(attempt, useless) >
-                     attempt->block->way_count * WORTHWHILE_ELIMINATION;
+                     attempt->block->way_count * WORTHWHILE_FLOW_ELIMINATION;
         double missing = attempt_target(attempt) - bound, gain = before - missing;
         if (can_shrink || gain < STALLED_GAIN * missing) break;
     }
@@ -178,6 +194,8 @@ static bool work_on(Solver *solver, Attempt *attempt, Task task, bool **useless)
     uint32_t way_count = attempt->block->way_count;
     /* Even a block within the gap is reduced further: a cheap one may be hiding inside it. */
     attempt->gap = task.is_trial ? solver->options.gap : 0;
+    attempt->has_flows =
+        !task.is_quick && way_count >= FEWEST_FLOW_WAYS && uses(solver, FLOW_RELAXATION);
     attempt_ascent(attempt);
     if (!can_go_on(attempt, task)) return false;
     *useless = ARENA_NEW(attempt->arena, bool, way_count);
@@ -190,9 +208,8 @@ static bool work_on(Solver *solver, Attempt *attempt, Task task, bool **useless)
         branch(solver, attempt, quick, QUICK_BRANCHING_WORK);
     }
     /* The gap on the block's own cost is worth the quick methods, but not the slow ones. */
-    if (!task.is_trial) attempt->gap = task.ample_gap;
-    if (!task.is_quick && way_count >= FEWEST_FLOW_WAYS && uses(solver, FLOW_RELAXATION) &&
-        can_go_on(attempt, task) && relax(solver, attempt, task, *useless))
+    attempt->gap = ample_gap(solver, task);
+    if (attempt->has_flows && can_go_on(attempt, task) && relax(solver, attempt, task, *useless))
         return true;
     /* A trial draws on the allowance of the block that started it. */
     uint64_t allowance = task.is_trial ? PART_WORK : BRANCHING_WORK_PER_WAY * (uint64_t)way_count;
@@ -226,7 +243,7 @@ static Bounds solve_block(Solver *solver, Block *block, Task task) {
         bounds.bound = fmax(attempt.bound, fmin(bounds.bound, fmin(task.cutoff, attempt.cost)));
         return bounds;
     }
-    attempt.gap = task.ample_gap;
+    attempt.gap = ample_gap(solver, task);
     if (!attempt_is_settled(&attempt) && !task.is_trial) leave_to_glpk(solver, &attempt);
     return (Bounds){attempt.bound, attempt.bound};
 }
@@ -235,8 +252,8 @@ Bounds solve_part(Solver *solver, const Reduced *reduced, uint32_t part) {
     solver->work.done = 0;
     solver->work.limit = PART_WORK;
     uint32_t first_new = solver->remainders.count;
-    Bounds bounds = extract_and_solve(solver, reduced, part,
-                                      (Task){.cutoff = INFINITY, .ample_gap = solver->options.gap});
+    Bounds bounds =
+        extract_and_solve(solver, reduced, part, (Task){.cutoff = INFINITY, .leverage = 1});
     for (uint32_t i = first_new; i < solver->remainders.count; i++) {
         solver->remainders.items[i].part = part;
         solver->remainders.items[i].sequence = i;
