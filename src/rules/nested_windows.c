@@ -6,10 +6,6 @@
  * minutes. The second needs no raw data. The widths are those that the other window rules chose. */
 #include "rules/ranges.h"
 
-/* Nesting doubles the ways, and ways with two inputs weaken the search's bounds. Over a source with
- * more sketches than this, it would often stop more than 1% from its bound. */
-enum { MOST_SKETCHES = 40 };
-
 typedef struct {
     IntegerVector ragged, tiling; /* ascending */
 } Widths;
@@ -48,7 +44,6 @@ static void fill_ends(const RuleRun *run, const RangedState *state, int64_t wide
 }
 
 static void nest_cluster(const RuleRun *run, const RangedState *states, uint32_t count) {
-    if (states->sizes->count && states->sketches_of_source > MOST_SKETCHES) return;
     Map filled = {0};
     for (const RangedState *state = states; state < states + count; state++) {
         Widths widths = widths_offered(run->memo, state->group);

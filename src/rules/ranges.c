@@ -45,20 +45,16 @@ static SummaryList surviving_sizes(const Memo *memo, const Member *members, uint
 typedef struct {
     RuleRun run; /* first, so that a cluster's callback can find the rule */
     RangeRule rule;
-    uint32_t *sketches; /* per source */
 } RangeRun;
 
 static void apply_to_cluster(const RuleRun *run, const Member *members, uint32_t count) {
-    const RangeRun *ranged = (const RangeRun *)run;
     SummaryList sizes = surviving_sizes(run->memo, members, count);
     RangedState *states = ALLOCATE(RangedState, count);
     for (uint32_t i = 0; i < count; i++) {
         CHECK(find_range(run->memo, members[i].group, &states[i]));
         states[i].sizes = &sizes;
-        states[i].sketches_of_source =
-            ranged->sketches[run->memo->groups.source[states[i].rows.index].index];
     }
-    ranged->rule(run, states, count);
+    ((const RangeRun *)run)->rule(run, states, count);
     free(states);
     VECTOR_FREE(&sizes);
 }
@@ -66,19 +62,16 @@ static void apply_to_cluster(const RuleRun *run, const Member *members, uint32_t
 void apply_to_ranged_states(const RuleRun *run, RangeRule rule) {
     const Memo *memo = run->memo;
     Clusters clusters = {0};
-    RangeRun ranged = {*run, rule, ALLOCATE(uint32_t, memo->sources.count)};
     FOR_EACH_ID (GroupId, group, run->group_count) {
         RangedState state;
         if (!find_range(memo, group, &state) || !group_is_alive(memo, group)) continue;
-        ranged.sketches[memo->groups.source[state.rows.index].index] +=
-            family_is_sketch(family_of(state.build.family));
         OperationId build =
             memo->candidates.operation[memo->groups.first_candidate[group.index].index];
         clusters_add(&clusters, map_key(build.index, state.rows.index, state.range.flags, 0), group,
                      EMPTY_LIST);
     }
+    RangeRun ranged = {*run, rule};
     clusters_apply(&clusters, &ranged.run, apply_to_cluster);
-    free(ranged.sketches);
 }
 
 int64_t widest_tile(const RangedState *state) {

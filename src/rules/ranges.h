@@ -8,7 +8,6 @@ typedef struct {
     Operation build, range, shift; /* the shift is zeroed where there is none */
     GroupId rows, shifted_rows;    /* the scan, and what the range reads */
     const SummaryList *sizes;      /* of the sketches that its cluster can use */
-    uint32_t sketches_of_source;   /* how many such states of its source are sketches */
     bool holds_both_ends;          /* SQL's BETWEEN */
 } RangedState;
 

@@ -36,13 +36,13 @@ test_nested_windows_give_the_same_answer() {
     holds plan.json "$nested"
 }
 
-test_few_sketches_of_a_source_are_nested_but_not_many() {
-    for queries in 10 200; do
-        sketchplan generate --shape quantiles --queries "$queries" --out "$queries.json"
-        sketchplan plan "$queries.json" --run-until stage1_pass2 --out "$queries.txt"
-    done
-    contains 10.txt "(nested-windows)"
-    equal "$(grep -c 'SummaryMerge DDSketch.*(nested-windows)' 200.txt)" 0
+test_a_thousand_nested_sketches_are_proven_alike_on_any_threads() {
+    sketchplan generate --shape quantiles --queries 1000 --seed 5 --out dense.json
+    OMP_NUM_THREADS=1 sketchplan plan dense.json --format json --out one.json
+    OMP_NUM_THREADS=3 sketchplan plan dense.json --format json --out plan.json
+    cmp one.json plan.json
+    holds plan.json '.lower_bound >= 0.995 * .cost_per_second'
+    holds plan.json 'any(.nodes[]; .operator == "RangeEnd" and .summary)'
 }
 
 test_fused_aggregates_give_the_same_answer() {
