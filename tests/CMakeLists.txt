@@ -36,7 +36,7 @@ add_suite(replay replay)
 target_sources(test_replay PRIVATE optimality/generate.c)
 add_suite(relations replay)
 add_suite(diff report)
-add_suite(export report)
+add_suite(export report replay)
 add_suite(bench bench)
 add_suite(fuzz pipeline)
 # Always compiled, so that it cannot rot and clang-tidy knows its flags.
