@@ -345,7 +345,8 @@ static void add_all_samples(Generator *generator, const SourceNeed *need, Datase
     uint32_t rows = request->is_even    ? MOST_EVEN_ROWS / request->sources.count
                     : need->sketch_rows ? MOST_SKETCHED_ROWS
                                         : MOST_ROWS;
-    uint32_t per_span = !need->sketch_rows ? SAMPLES_PER_SPAN
+    /* Late rounds come only if the query gave little, which may be for want of samples to count. */
+    uint32_t per_span = !need->sketch_rows ? (uint32_t)SAMPLES_PER_SPAN << request->round / 8 % 6
                         : generator->scene.sketches_span_series
                             ? need->sketch_rows / series_count + 2
                             : need->sketch_rows;
