@@ -32,6 +32,15 @@ static bool read_duration(const Value *node, const char *key, int64_t least, int
     return require(node, key, &member, error) && value_duration(member, least, result, error);
 }
 
+/* A retention adds up ranges and offsets, so it may be longer than any duration that a user writes.
+ */
+static bool read_retention(const Value *member, int64_t *result, Error *error) {
+    double retention = 0;
+    TRY(value_number(member, (Range){0, LARGEST_TIME_MS, .whole = false}, &retention, error));
+    *result = (int64_t)retention;
+    return true;
+}
+
 /* Sets `is_last` if the member is the last of its two words. */
 static bool read_either(const Value *node, const char *key, Names words, bool *is_last,
                         Error *error) {
@@ -84,7 +93,9 @@ static bool read_schedule(const Value *node, Step *step, Error *error) {
     TRY(read_either(node, "lifetime", NAMES("none", "one_evaluation", "across_evaluations"),
                     &step->is_kept, error));
     if (!step->is_kept) return true;
-    TRY(read_duration(node, "retention_ms", 0, &step->retention_ms, error));
+    const Value *retention;
+    TRY(require(node, "retention_ms", &retention, error) &&
+        read_retention(retention, &step->retention_ms, error));
     return step->operation.kind == OPERATOR_WINDOW_CHAIN ||
            read_duration(node, "refresh_ms", 1, &step->refresh_ms, error);
 }
@@ -222,7 +233,7 @@ static bool read_node(PlanReader *reader, const Value *node, Error *error) {
 static bool note_raw_retention(PlanReader *reader, const Value *node, Error *error) {
     int64_t retention = 0;
     TRY(value_check_kind(node, VALUE_OBJECT, error));
-    TRY(value_duration(value_get(node, "raw_retention_ms"), 0, &retention, error));
+    TRY(read_retention(value_get(node, "raw_retention_ms"), &retention, error));
     if (!retention) return true;
     IntegerVector *all = &reader->raw_retentions_ms;
     uint32_t index = map_intern(&reader->raw_by_source, hash_string(source_of(node)), all->count);
