@@ -15,11 +15,12 @@ static bool is_constant(const Ir *ir, TermId term) {
 
 /* A test of one column against literals, which a group's key passes exactly if its rows do.
  * PromQL's functions drop the metric name, so a test on that could not be repeated above them. */
-static bool is_liftable(const Ir *ir, TermId test) {
+static bool is_liftable(const Ir *ir, TermId test, Lifting lifting) {
     Function function = term_of(ir, test)->function;
     /* A dashboard's variable is mostly matched by pattern, as it may stand for several values. */
     if (function == FUNCTION_LABEL_EQUAL || function == FUNCTION_LABEL_NOT_EQUAL ||
-        (function_is_label_test(function) && term_of(ir, test)->traits & TERM_HAS_VARIABLE))
+        (function_is_label_test(function) &&
+         (lifting == LIFT_PATTERNS || term_of(ir, test)->traits & TERM_HAS_VARIABLE)))
         return strcmp(term_text(ir, test_label(ir, test)), METRIC_NAME_LABEL) != 0;
     bool unary = function == FUNCTION_IS_NULL || function == FUNCTION_IS_NOT_NULL;
     bool binary =
@@ -28,7 +29,7 @@ static bool is_liftable(const Ir *ir, TermId test) {
            term_of(ir, test_label(ir, test))->kind == TERM_COLUMN;
 }
 
-Coverage coverage_of(Memo *memo, GroupId group) {
+Coverage coverage_of(Memo *memo, GroupId group, Lifting lifting) {
     Ir *ir = &memo->ir;
     Hash definition = {0};
     GroupId below = group;
@@ -47,7 +48,7 @@ Coverage coverage_of(Memo *memo, GroupId group) {
     VECTOR(TermId) lifted = {0};
     for (uint32_t i = 0; i < term_count(ir, scan->predicate); i++) {
         TermId test = term_child(ir, scan->predicate, i);
-        if (is_liftable(ir, test))
+        if (is_liftable(ir, test, lifting))
             VECTOR_PUSH(&lifted, test);
         else
             definition = hash_combine(definition, term_of(ir, test)->hash);
@@ -59,6 +60,16 @@ Coverage coverage_of(Memo *memo, GroupId group) {
     return coverage;
 }
 
+/* Whether a pattern such as `a|b` has `value` among its alternatives. */
+static bool lists(const char *pattern, const char *value) {
+    for (size_t length = strlen(value);; pattern++) {
+        size_t alternative = strcspn(pattern, "|");
+        if (alternative == length && memcmp(pattern, value, length) == 0) return true;
+        pattern += alternative;
+        if (!*pattern) return false;
+    }
+}
+
 /* Whether the literal `value` surely passes. Two SQL strings can spell one date or number. */
 static bool value_passes(const Ir *ir, TermId value, TermId test) {
     Function function = term_of(ir, test)->function;
@@ -66,13 +77,15 @@ static bool value_passes(const Ir *ir, TermId value, TermId test) {
         return function == FUNCTION_IS_NOT_NULL;
     TermId other = term_child(ir, test, 1);
     if (function == FUNCTION_IN) return set_contains(ir, other, value);
-    bool may_be_equal =
-        SAME_ID(value, other) ||
-        (term_of(ir, value)->traits | term_of(ir, other)->traits) & TERM_HAS_VARIABLE;
-    return function == FUNCTION_LABEL_NOT_EQUAL && !may_be_equal;
+    if ((term_of(ir, value)->traits | term_of(ir, other)->traits) & TERM_HAS_VARIABLE) return false;
+    if (function != FUNCTION_LABEL_MATCHES && function != FUNCTION_LABEL_NOT_MATCHES)
+        return function == FUNCTION_LABEL_NOT_EQUAL && !SAME_ID(value, other);
+    const char *pattern = term_text(ir, other);
+    return !strpbrk(pattern, ".*+?[]{}()^$\\") &&
+           lists(pattern, term_text(ir, value)) == (function == FUNCTION_LABEL_MATCHES);
 }
 
-/* A test follows from itself, and `l != "b"` follows from `l = "a"`. */
+/* A test follows from itself, and `l != "b"` and `l =~ "a|c"` follow from `l = "a"`. */
 static bool test_follows(const Ir *ir, TermId test, TermId selection) {
     if (set_contains(ir, selection, test)) return true;
     if (test_is_equality(ir, test)) return false;
@@ -90,4 +103,17 @@ bool selection_implies(const Ir *ir, TermId narrow, TermId wide) {
     for (uint32_t i = 0; i < term_count(ir, wide); i++)
         if (!test_follows(ir, term_child(ir, wide, i), narrow)) return false;
     return true;
+}
+
+TermId selection_covering(Ir *ir, TermId one, TermId other) {
+    if (selection_implies(ir, other, one)) return one;
+    VECTOR(TermId) tests = {0};
+    const TermId sides[] = {one, other};
+    for (uint32_t side = 0; side < 2; side++)
+        for (uint32_t i = 0; i < term_count(ir, sides[side]); i++)
+            if (test_follows(ir, term_child(ir, sides[side], i), sides[1 - side]))
+                VECTOR_PUSH(&tests, term_child(ir, sides[side], i));
+    TermId covering = tests.count ? ir_set(ir, tests.items, tests.count) : EMPTY_LIST;
+    VECTOR_FREE(&tests);
+    return covering;
 }

@@ -11,9 +11,15 @@ typedef struct {
     TermId selection;
 } Coverage;
 
+/* Whether regular expressions count as part of the selection, or of the definition. */
+typedef enum { LIFT_PLAIN_TESTS, LIFT_PATTERNS } Lifting;
+
 /* Sees through ranges, shifts and per-series aggregates, down to a scan. Any other result is its
  * own definition and selects everything. */
-Coverage coverage_of(Memo *memo, GroupId group);
+Coverage coverage_of(Memo *memo, GroupId group, Lifting lifting);
 
 /* Whether every row that `narrow` selects, `wide` selects too. */
 bool selection_implies(const Ir *ir, TermId narrow, TermId wide);
+
+/* The tests of either selection that follow from both. */
+TermId selection_covering(Ir *ir, TermId one, TermId other);

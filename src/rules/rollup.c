@@ -4,224 +4,18 @@
  * States merge, and finished sums, counts, minima and maxima aggregate again. The filter may test
  * only the finer group's keys, since its rows have lost every other label. Each cluster also gets
  * its finest common group, which no query need have asked for. */
-#include "rules/rule.h"
+#include "rules/rollup.h"
 
-#include "memo/coverage.h"
+#include "frontend/sql/names.h"
 
-typedef struct {
-    GroupId group;
-    TermId keys, selection;
-    uint64_t key_bits;  /* a key's bit is set: most pairs fail on this alone */
-    TermId rarest_test; /* the empty list if it has none */
-    uint32_t next_in_bucket, next_on_label;
-} Grouped;
-
-typedef VECTOR(Grouped) GroupedList;
-
-static bool rolls_up(const Memo *memo, GroupId group) {
+bool combines(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
-    if (operation->grouping != GROUPING_BY || !may_be_rewritten(memo, group)) return false;
     const Family *family = group_family(memo, group);
     if (operation->kind == OPERATOR_SUMMARY_BUILD)
         return !family->one_series_only && !family->shared_by_groups;
     return operation->kind == OPERATOR_AGGREGATE &&
            (operation->function == FUNCTION_SUM || operation->function == FUNCTION_COUNT ||
             operation->function == FUNCTION_MIN || operation->function == FUNCTION_MAX);
-}
-
-static void add_grouped(const Memo *memo, GroupedList *list, GroupId group, TermId selection) {
-    Grouped grouped = {
-        .group = group, .keys = group_operation(memo, group)->keys, .selection = selection};
-    for (uint32_t i = 0; i < term_count(&memo->ir, grouped.keys); i++)
-        grouped.key_bits |= UINT64_C(1) << term_child(&memo->ir, grouped.keys, i).index % 64;
-    VECTOR_PUSH(list, grouped);
-}
-
-/* It is built over the rows of a member that selects all that the others do, if there is one. */
-static void add_finest_common_group(const RuleRun *run, GroupedList *list,
-                                    const SummaryList *sizes) {
-    Memo *memo = run->memo;
-    Ir *ir = &memo->ir;
-    Grouped widest = list->items[0];
-    for (uint32_t i = 1; i < list->count; i++)
-        if (!selection_implies(ir, list->items[i].selection, widest.selection))
-            if (selection_implies(ir, widest.selection, list->items[i].selection))
-                widest = list->items[i];
-
-    VECTOR(TermId) keys = {0};
-    Map seen = {0};
-    bool covers_all = true;
-    for (uint32_t i = 0; i < list->count && covers_all; i++) {
-        const Grouped *member = &list->items[i];
-        covers_all = selection_implies(ir, member->selection, widest.selection);
-        uint32_t own = term_count(ir, member->keys);
-        for (uint32_t j = 0; j < own + term_count(ir, member->selection); j++) {
-            TermId term = j < own ? term_child(ir, member->keys, j)
-                                  : term_child(ir, member->selection, j - own);
-            if (j >= own && set_contains(ir, widest.selection, term)) continue;
-            TermId key = j < own ? term : test_label(ir, term);
-            if (map_intern(&seen, map_key(key.index, 0, 0, 0), keys.count) == keys.count)
-                VECTOR_PUSH(&keys, key);
-        }
-    }
-    if (covers_all) {
-        Operation finest = *group_operation(memo, widest.group);
-        finest.keys = ir_set(ir, keys.items, keys.count);
-        Expression expression = expression_over(memo, finest, group_input(memo, widest.group, 0));
-        uint32_t known = memo->groups.count;
-        GroupId group = memo_add_group(memo, expression, sizes, run->rule);
-        if (group.index >= known) add_grouped(memo, list, group, widest.selection);
-    }
-    map_free(&seen);
-    VECTOR_FREE(&keys);
-}
-
-static bool can_read(const Ir *ir, const Grouped *coarse, const Grouped *fine) {
-    if (coarse->key_bits & ~fine->key_bits || !set_is_subset(ir, coarse->keys, fine->keys) ||
-        !selection_implies(ir, coarse->selection, fine->selection))
-        return false;
-    /* Only strictly finer or wider groups are read, so that no two read each other. */
-    if (SAME_ID(coarse->keys, fine->keys) &&
-        selection_implies(ir, fine->selection, coarse->selection))
-        return false;
-    for (uint32_t i = 0; i < term_count(ir, coarse->selection); i++) {
-        TermId test = term_child(ir, coarse->selection, i);
-        if (!set_contains(ir, fine->selection, test) &&
-            !set_contains(ir, fine->keys, test_label(ir, test)))
-            return false;
-    }
-    return true;
-}
-
-static void add_rollup(const RuleRun *run, const Grouped *coarse, const Grouped *fine,
-                       const SummaryList *sizes) {
-    Memo *memo = run->memo;
-    GroupId input = fine->group;
-    Operation filter = {.kind = OPERATOR_FILTER,
-                        .predicate = set_difference(&memo->ir, coarse->selection, fine->selection)};
-    if (!SAME_ID(filter.predicate, EMPTY_LIST)) {
-        Expression filtered = expression_over(memo, filter, input);
-        if (SAME_ID(coarse->keys, fine->keys)) {
-            memo_add_candidates(memo, coarse->group, filtered, sizes, run->rule);
-            return;
-        }
-        input = memo_add_group(memo, filtered, sizes, run->rule);
-    }
-    Operation combine = *group_operation(memo, coarse->group);
-    if (combine.kind == OPERATOR_SUMMARY_BUILD) {
-        combine = merge_into(&combine);
-    } else {
-        if (combine.function == FUNCTION_COUNT) combine.function = FUNCTION_SUM;
-        if (group_is_relational(memo, input)) combine.value = ir_input(&memo->ir, 0);
-    }
-    memo_add_candidates(memo, coarse->group, expression_over(memo, combine, input), sizes,
-                        run->rule);
-}
-
-/* A cluster can have a member for each of a label's values, so pairs are found through buckets. A
- * member sits in the bucket of its rarest test, which each of its readers must make or imply. */
-typedef struct {
-    Map bucket_by_term;
-    IndexVector first, uses;
-} Buckets;
-
-static uint32_t bucket_of(Buckets *buckets, TermId term) {
-    uint32_t bucket =
-        map_intern(&buckets->bucket_by_term, map_key(term.index, 0, 0, 0), buckets->first.count);
-    if (bucket == buckets->first.count) {
-        VECTOR_PUSH(&buckets->first, NO_INDEX);
-        VECTOR_PUSH(&buckets->uses, 0);
-    }
-    return bucket;
-}
-
-/* An inequality also follows from nearly every equality on its label. To keep those pairs from
- * growing with the square, only this many of its members are listed under the label as well. */
-enum { MOST_ON_LABEL = 32 };
-
-static uint32_t *uses_of(Buckets *buckets, TermId term) {
-    uint32_t bucket = bucket_of(buckets, term);
-    return &buckets->uses.items[bucket];
-}
-
-/* Returns the member that was first before. */
-static uint32_t put_first(Buckets *buckets, TermId term, uint32_t member) {
-    uint32_t bucket = bucket_of(buckets, term), next = buckets->first.items[bucket];
-    buckets->first.items[bucket] = member;
-    return next;
-}
-
-static void fill_buckets(Buckets *buckets, const Ir *ir, GroupedList *list) {
-    for (uint32_t i = 0; i < list->count; i++)
-        for (uint32_t j = 0; j < term_count(ir, list->items[i].selection); j++)
-            ++*uses_of(buckets, term_child(ir, list->items[i].selection, j));
-    for (uint32_t i = list->count; i-- > 0;) {
-        Grouped *member = &list->items[i];
-        uint32_t fewest = UINT32_MAX;
-        for (uint32_t j = 0; j < term_count(ir, member->selection); j++) {
-            TermId test = term_child(ir, member->selection, j);
-            if (*uses_of(buckets, test) >= fewest) continue;
-            fewest = *uses_of(buckets, test);
-            member->rarest_test = test;
-        }
-        member->next_in_bucket = put_first(buckets, member->rarest_test, i);
-        if (fewest == UINT32_MAX || test_is_equality(ir, member->rarest_test)) continue;
-        TermId label = test_label(ir, member->rarest_test);
-        if (++*uses_of(buckets, label) <= MOST_ON_LABEL)
-            member->next_on_label = put_first(buckets, label, i);
-    }
-}
-
-static void read_bucket(const RuleRun *run, Buckets *buckets, TermId term, const GroupedList *list,
-                        const Grouped *coarse, const SummaryList *sizes) {
-    const Ir *ir = &run->memo->ir;
-    bool on_label = term_of(ir, term)->kind == TERM_COLUMN;
-    uint32_t bucket = bucket_of(buckets, term);
-    for (uint32_t i = buckets->first.items[bucket]; i != NO_INDEX;) {
-        const Grouped *fine = &list->items[i];
-        bool met_by_test = on_label && set_contains(ir, coarse->selection, fine->rarest_test);
-        if (!met_by_test && can_read(ir, coarse, fine)) add_rollup(run, coarse, fine, sizes);
-        i = on_label ? fine->next_on_label : fine->next_in_bucket;
-    }
-}
-
-/* Over no rows SQL counts 0, but sums to NULL. Merged states do give 0. */
-static bool counts_all_rows(const Memo *memo, GroupId group) {
-    const Operation *operation = group_operation(memo, group);
-    return group_is_relational(memo, group) && operation->kind == OPERATOR_AGGREGATE &&
-           operation->function == FUNCTION_COUNT && SAME_ID(operation->keys, EMPTY_LIST);
-}
-
-static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
-    if (count < 2) return;
-    Memo *memo = run->memo;
-    const Ir *ir = &memo->ir;
-    GroupedList list = {0};
-    for (uint32_t i = 0; i < count; i++)
-        add_grouped(memo, &list, members[i].group, members[i].selection);
-    SummaryList sizes = listed_summaries(memo, memo->groups.family[members[0].group.index]);
-    add_finest_common_group(run, &list, &sizes);
-
-    Buckets buckets = {0};
-    fill_buckets(&buckets, ir, &list);
-    for (uint32_t i = 0; i < list.count; i++) {
-        const Grouped *coarse = &list.items[i];
-        if (counts_all_rows(memo, coarse->group)) continue;
-        read_bucket(run, &buckets, EMPTY_LIST, &list, coarse, &sizes);
-        TermId previous_label = EMPTY_LIST; /* a set keeps the tests on one label together */
-        for (uint32_t j = 0; j < term_count(ir, coarse->selection); j++) {
-            TermId test = term_child(ir, coarse->selection, j), label = test_label(ir, test);
-            read_bucket(run, &buckets, test, &list, coarse, &sizes);
-            if (!test_is_equality(ir, test) || SAME_ID(label, previous_label)) continue;
-            read_bucket(run, &buckets, label, &list, coarse, &sizes);
-            previous_label = label;
-        }
-    }
-    map_free(&buckets.bucket_by_term);
-    VECTOR_FREE(&buckets.first);
-    VECTOR_FREE(&buckets.uses);
-    VECTOR_FREE(&sizes);
-    VECTOR_FREE(&list);
 }
 
 static Hash hash_of_failing(const Ir *ir, TermId keys) {
@@ -233,24 +27,198 @@ static Hash hash_of_failing(const Ir *ir, TermId keys) {
     return hash;
 }
 
+Coverage aggregate_coverage(Memo *memo, GroupId group, Lifting lifting) {
+    GroupId input = group_input(memo, group, 0);
+    Coverage coverage = coverage_of(memo, input, lifting);
+    const Operation *operation = group_operation(memo, group);
+    /* A term that can fail must be run neither on more rows nor for other queries. */
+    if (operation_term_traits(&memo->ir, operation) & TERM_CAN_FAIL)
+        coverage = (Coverage){hash_combine(memo->groups.hash[input.index],
+                                           hash_of_failing(&memo->ir, operation->keys)),
+                              EMPTY_LIST};
+    coverage.definition =
+        HASH_WORDS(HASH_PARTS(coverage.definition), operation->kind, operation->function,
+                   operation->family, operation->item_grouping, operation->extra_keys.index,
+                   operation->arguments.index, operation->value.index);
+    return coverage;
+}
+
+Kinship aggregate_kinship(Memo *memo, GroupId group) {
+    const Operation *input = group_operation(memo, group_input(memo, group, 0));
+    bool from_chain = group_family(memo, group) && input->range_ms && !(input->flags & FLAG_LATEST);
+    return (Kinship){aggregate_coverage(memo, group, LIFT_PATTERNS), from_chain};
+}
+
+TermId keys_of_all(Memo *memo, const Member *members, uint32_t count, TermId selection) {
+    Ir *ir = &memo->ir;
+    VECTOR(TermId) keys = {0};
+    for (const Member *member = members; member < members + count; member++) {
+        TermId own = group_operation(memo, member->group)->keys;
+        for (uint32_t i = 0; i < term_count(ir, own); i++)
+            VECTOR_PUSH(&keys, term_child(ir, own, i));
+        for (uint32_t i = 0; i < term_count(ir, member->selection); i++)
+            if (!set_contains(ir, selection, term_child(ir, member->selection, i)))
+                VECTOR_PUSH(&keys, test_label(ir, term_child(ir, member->selection, i)));
+    }
+    TermId all = keys.count ? ir_set(ir, keys.items, keys.count) : EMPTY_LIST;
+    VECTOR_FREE(&keys);
+    return all;
+}
+
+static bool keeps_label(const Ir *ir, const Operation *aggregate, TermId label) {
+    if (aggregate->grouping == GROUPING_BY) return set_contains(ir, aggregate->keys, label);
+    return !set_contains(ir, aggregate->keys, label) &&
+           strcmp(term_text(ir, label), METRIC_NAME_LABEL) != 0;
+}
+
+static bool keeps_labels_of(const Ir *ir, const Operation *fine, const Operation *coarse) {
+    if (coarse->grouping == GROUPING_WITHOUT)
+        return fine->grouping == GROUPING_WITHOUT && set_is_subset(ir, fine->keys, coarse->keys);
+    for (uint32_t i = 0; i < term_count(ir, coarse->keys); i++)
+        if (!keeps_label(ir, fine, term_child(ir, coarse->keys, i))) return false;
+    return true;
+}
+
+static bool group_alike(const Operation *one, const Operation *other) {
+    return one->grouping == other->grouping && SAME_ID(one->keys, other->keys);
+}
+
+bool can_roll_up(const Memo *memo, Member coarse, Member fine) {
+    const Ir *ir = &memo->ir;
+    const Operation *wanted = group_operation(memo, coarse.group),
+                    *had = group_operation(memo, fine.group);
+    if (!keeps_labels_of(ir, had, wanted) ||
+        !selection_implies(ir, coarse.selection, fine.selection))
+        return false;
+    /* Only strictly finer or wider groups are read, so that no two read each other. */
+    if (group_alike(wanted, had) && selection_implies(ir, fine.selection, coarse.selection))
+        return false;
+    for (uint32_t i = 0; i < term_count(ir, coarse.selection); i++) {
+        TermId test = term_child(ir, coarse.selection, i);
+        if (!set_contains(ir, fine.selection, test) && !keeps_label(ir, had, test_label(ir, test)))
+            return false;
+    }
+    return true;
+}
+
+/* Over no rows SQL counts 0, but sums to NULL. Merged states do give 0. */
+static bool counts_all_rows(const Memo *memo, GroupId group) {
+    const Operation *operation = group_operation(memo, group);
+    return group_is_relational(memo, group) && operation->kind == OPERATOR_AGGREGATE &&
+           (operation->function == FUNCTION_COUNT || operation->function == FUNCTION_DISTINCT) &&
+           SAME_ID(operation->keys, EMPTY_LIST);
+}
+
+static Operation zero_for_null(Ir *ir) {
+    TermId count = ir_input(ir, 0), choices[] = {count, ir_number(ir, 0)};
+    TermId value =
+        ir_named_call(ir, FUNCTION_NAMED_TOTAL,
+                      symbol_intern(&ir->symbols, SQL_COALESCE, strlen(SQL_COALESCE)), choices, 2);
+    return (Operation){.kind = OPERATOR_SELECT,
+                       .extra_keys = ir_list(ir, &count, 1),
+                       .arguments = ir_list(ir, &value, 1)};
+}
+
+void add_rollup(const RuleRun *run, Member coarse, Member fine, const SummaryList *sizes) {
+    Memo *memo = run->memo;
+    GroupId input = fine.group;
+    Operation filter = {.kind = OPERATOR_FILTER,
+                        .predicate = set_difference(&memo->ir, coarse.selection, fine.selection)};
+    if (!SAME_ID(filter.predicate, EMPTY_LIST)) {
+        Expression filtered = expression_over(memo, filter, input);
+        if (group_alike(group_operation(memo, coarse.group), group_operation(memo, fine.group))) {
+            add_new_candidates(run, coarse.group, filtered, sizes);
+            return;
+        }
+        input = memo_add_group(memo, filtered, sizes, run->rule);
+    }
+    Operation combine = *group_operation(memo, coarse.group);
+    if (combine.kind == OPERATOR_SUMMARY_BUILD) {
+        combine = merge_into(&combine);
+    } else {
+        if (combine.function == FUNCTION_COUNT) combine.function = FUNCTION_SUM;
+        /* Any other aggregate is read only where each group has one row, which this passes on. */
+        if (!combines(memo, coarse.group)) {
+            combine.function = FUNCTION_MAX;
+            combine.arguments = EMPTY_LIST;
+        }
+        if (group_is_relational(memo, input)) combine.value = ir_input(&memo->ir, 0);
+    }
+    Expression combined = expression_over(memo, combine, input);
+    if (counts_all_rows(memo, coarse.group))
+        combined = expression_over(memo, zero_for_null(&memo->ir),
+                                   memo_add_group(memo, combined, NULL, run->rule));
+    add_new_candidates(run, coarse.group, combined, sizes);
+}
+
+typedef VECTOR(Member) MemberList;
+
+/* It is built over the rows of a member that selects all that the others do, if there is one. */
+static void add_finest_common_group(const RuleRun *run, MemberList *list,
+                                    const SummaryList *sizes) {
+    Memo *memo = run->memo;
+    const Ir *ir = &memo->ir;
+    Member widest = list->items[0];
+    for (uint32_t i = 1; i < list->count; i++)
+        if (!selection_implies(ir, list->items[i].selection, widest.selection))
+            if (selection_implies(ir, widest.selection, list->items[i].selection))
+                widest = list->items[i];
+    for (uint32_t i = 0; i < list->count; i++)
+        if (!selection_implies(ir, list->items[i].selection, widest.selection)) return;
+
+    Operation finest = *group_operation(memo, widest.group);
+    finest.keys = keys_of_all(memo, list->items, list->count, widest.selection);
+    Expression expression = expression_over(memo, finest, group_input(memo, widest.group, 0));
+    uint32_t known = memo->groups.count;
+    widest.group = memo_add_group(memo, expression, sizes, run->rule);
+    if (widest.group.index >= known) VECTOR_PUSH(list, widest);
+}
+
+/* A bit for each key. Most pairs fail on these alone. */
+static uint64_t key_bits_of(const Memo *memo, GroupId group) {
+    TermId keys = group_operation(memo, group)->keys;
+    uint64_t bits = 0;
+    for (uint32_t i = 0; i < term_count(&memo->ir, keys); i++)
+        bits |= UINT64_C(1) << term_child(&memo->ir, keys, i).index % 64;
+    return bits;
+}
+
+static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
+    if (count < 2) return;
+    Memo *memo = run->memo;
+    MemberList list = {0};
+    for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&list, members[i]);
+    SummaryList sizes = listed_summaries(memo, memo->groups.family[members[0].group.index]);
+    add_finest_common_group(run, &list, &sizes);
+
+    uint64_t *key_bits = ALLOCATE(uint64_t, list.count);
+    for (uint32_t i = 0; i < list.count; i++) key_bits[i] = key_bits_of(memo, list.items[i].group);
+    SelectionIndex index = selection_index_new(&memo->ir, list.items, list.count);
+    for (uint32_t i = 0; i < list.count; i++) {
+        Member coarse = list.items[i];
+        if (counts_all_rows(memo, coarse.group)) continue;
+        const IndexVector *found = selection_index_find(&index, coarse.selection);
+        for (uint32_t j = 0; j < found->count; j++) {
+            uint32_t fine = found->items[j];
+            if (!(key_bits[i] & ~key_bits[fine]) && can_roll_up(memo, coarse, list.items[fine]))
+                add_rollup(run, coarse, list.items[fine], &sizes);
+        }
+    }
+    selection_index_free(&index);
+    free(key_bits);
+    VECTOR_FREE(&sizes);
+    VECTOR_FREE(&list);
+}
+
 void add_rollups(const RuleRun *run) {
     Memo *memo = run->memo;
     Clusters clusters = {0};
     FOR_EACH_ID (GroupId, group, run->group_count) {
-        if (!rolls_up(memo, group)) continue;
-        GroupId input = group_input(memo, group, 0);
-        Coverage coverage = coverage_of(memo, input);
-        const Operation *operation = group_operation(memo, group);
-        /* A term that can fail must be run neither on more rows nor for other queries. */
-        if (operation_term_traits(&memo->ir, operation) & TERM_CAN_FAIL)
-            coverage = (Coverage){hash_combine(memo->groups.hash[input.index],
-                                               hash_of_failing(&memo->ir, operation->keys)),
-                                  EMPTY_LIST};
-        Hash key =
-            HASH_WORDS(HASH_PARTS(coverage.definition), operation->kind, operation->function,
-                       operation->family, operation->item_grouping, operation->extra_keys.index,
-                       operation->arguments.index, operation->value.index);
-        clusters_add(&clusters, key, group, coverage.selection);
+        if (group_operation(memo, group)->grouping != GROUPING_BY || !combines(memo, group) ||
+            !may_be_rewritten(memo, group))
+            continue;
+        Coverage coverage = aggregate_coverage(memo, group, LIFT_PLAIN_TESTS);
+        clusters_add(&clusters, coverage.definition, group, coverage.selection);
     }
     clusters_apply(&clusters, run, roll_up_cluster);
 }

@@ -31,6 +31,9 @@ static const struct {
     {"fused-aggregates", STEP_ALONE, add_fused_aggregates, false},
     {"tight-bounds", STEP_ALONE, add_tight_bounds, false},
     {"sized-sketches", STEP_SIZES, add_sized_sketches, false},
+    {"wider-rollups", STEP_REUSE, add_wider_rollups, false},
+    {"common-groups", STEP_REUSE, add_common_groups, false},
+    {"shared-selections", STEP_REUSE, add_shared_selections, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }
@@ -84,8 +87,12 @@ static void meet_targets(Memo *memo, RuleOptions options) {
     VECTOR_FREE(&shares);
 }
 
-void rules_pass2(Memo *memo, RuleOptions options) {
+void rules_reuse(Memo *memo, RuleOptions options) {
     run_step(memo, options, STEP_REUSE, (RuleRun){0});
+}
+
+void rules_pass2(Memo *memo, RuleOptions options) {
+    rules_reuse(memo, options);
     memo_sort(memo);
     bool has_sketches = memo->summaries.count > 1;
     if (has_sketches) {

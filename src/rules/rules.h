@@ -16,5 +16,9 @@ const char *rule_name(uint32_t rule);
 /* Pass 1: the other ways to compute each aggregate on its own. */
 void rules_pass1(Memo *memo, RuleOptions options);
 
+/* The first step of Pass 2 alone. The later rules relate only groups that the memo's roots reach.
+ */
+void rules_reuse(Memo *memo, RuleOptions options);
+
 /* Pass 2: reuse between groups, accuracy levels, chains, and the edges between what survives. */
 void rules_pass2(Memo *memo, RuleOptions options);

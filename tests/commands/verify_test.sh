@@ -32,8 +32,8 @@ caught() {
 }
 
 without_filters='(.nodes | map(select(.operator == "Filter") | {key: .id, value: .inputs[0]}) |
-    from_entries) as $input | .nodes |= map(select(.operator != "Filter") |
-    .inputs |= map($input[.] // .)) | .queries[].node |= ($input[.] // .)'
+    from_entries) as $input | def below: ($input[.] // empty | below) // .;
+    .nodes |= map(select(.operator != "Filter") | .inputs |= map(below)) | .queries[].node |= below'
 
 test_the_report_sets_each_error_beside_its_promise() {
     expect 0 sketchplan verify "$root/corpus/checkout-service.json" --format json

@@ -178,6 +178,7 @@ static void run_topic(const char *topic) {
     TOPIC(accuracy)                                                                                \
     TOPIC(capabilities)                                                                            \
     TOPIC(chains)                                                                                  \
+    TOPIC(common_groups)                                                                           \
     TOPIC(contracts)                                                                               \
     TOPIC(costs)                                                                                   \
     TOPIC(dead_candidates)                                                                         \
@@ -200,11 +201,13 @@ static void run_topic(const char *topic) {
     TOPIC(range_states)                                                                            \
     TOPIC(rollup)                                                                                  \
     TOPIC(schedules)                                                                               \
+    TOPIC(shared_selections)                                                                       \
     TOPIC(sizes)                                                                                   \
     TOPIC(sql)                                                                                     \
     TOPIC(states)                                                                                  \
     TOPIC(top_k)                                                                                   \
-    TOPIC(whole_windows)
+    TOPIC(whole_windows)                                                                           \
+    TOPIC(wider_rollups)
 
 #define DEFINE_TOPIC(topic)                                                                        \
     TEST(cases_of_##topic) { run_topic(#topic); }
