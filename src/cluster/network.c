@@ -2,9 +2,9 @@
 #include "cluster/network.h"
 
 #include "cluster/launch.h"
+#include "cluster/mpi_library.h"
 #include "cluster/threads.h"
 
-#include <mpi.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -62,10 +62,10 @@ static void share_cores(void) {
     int local_ranks;
     cpu_set_t cores = {0};
     bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-    MPI_Comm_size(host, &local_ranks);
-    MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
-    MPI_Comm_free(&host);
+    CALL_MPI(Comm_split_type, MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    CALL_MPI(Comm_size, host, &local_ranks);
+    CALL_MPI(Allreduce, MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
+    CALL_MPI(Comm_free, &host);
     if (getenv("OMP_NUM_THREADS")) return;
     /* With OMP_PROC_BIND, this thread's mask is one core and says nothing about the others. */
     if (!known || omp_get_proc_bind() != omp_proc_bind_false) return;
@@ -83,10 +83,11 @@ Network *network_open(void) {
     for (size_t i = 0; i < MESSAGE_KIND_COUNT; i++) STAILQ_INIT(&network->arrived[i]);
     if (network->uses_mpi) {
         int thread_support;
-        MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &thread_support);
+        mpi_library_load();
+        CALL_MPI(Init_thread, NULL, NULL, MPI_THREAD_SERIALIZED, &thread_support);
         CHECK(thread_support >= MPI_THREAD_SERIALIZED);
-        MPI_Comm_rank(MPI_COMM_WORLD, &network->rank);
-        MPI_Comm_size(MPI_COMM_WORLD, &network->rank_count);
+        CALL_MPI(Comm_rank, MPI_COMM_WORLD, &network->rank);
+        CALL_MPI(Comm_size, MPI_COMM_WORLD, &network->rank_count);
         share_cores();
     }
     return network;
@@ -96,7 +97,7 @@ void network_close(Network *network) {
     Message unread;
     for (MessageKind kind = 0; kind < MESSAGE_KIND_COUNT; kind++)
         while (network_receive(network, kind, &unread)) text_free(&unread.body);
-    if (network->uses_mpi) MPI_Finalize();
+    if (network->uses_mpi) CALL_MPI(Finalize, );
     pthread_mutex_destroy(&network->lock);
     pthread_cond_destroy(&network->sent);
     free(network);
@@ -107,7 +108,7 @@ int network_rank_count(const Network *network) { return network->rank_count; }
 
 static bool is_complete(MPI_Request *request) {
     int complete;
-    MPI_Test(request, &complete, MPI_STATUS_IGNORE);
+    CALL_MPI(Test, request, &complete, MPI_STATUS_IGNORE);
     return complete;
 }
 
@@ -126,18 +127,17 @@ static Extent extent_of(size_t length) {
     if (length <= BLOCK_BYTES) return (Extent){MPI_BYTE, (int)length};
     MPI_Datatype block, whole;
     size_t rest = length % BLOCK_BYTES;
-    MPI_Type_contiguous(BLOCK_BYTES, MPI_BYTE, &block);
-    MPI_Type_create_struct(2, (int[]){(int)(length / BLOCK_BYTES), (int)rest},
-                           (MPI_Aint[]){0, (MPI_Aint)(length - rest)},
-                           (MPI_Datatype[]){block, MPI_BYTE}, &whole);
-    MPI_Type_commit(&whole);
-    MPI_Type_free(&block);
+    CALL_MPI(Type_contiguous, BLOCK_BYTES, MPI_BYTE, &block);
+    CALL_MPI(Type_create_struct, 2, (int[]){(int)(length / BLOCK_BYTES), (int)rest},
+             (MPI_Aint[]){0, (MPI_Aint)(length - rest)}, (MPI_Datatype[]){block, MPI_BYTE}, &whole);
+    CALL_MPI(Type_commit, &whole);
+    CALL_MPI(Type_free, &block);
     return (Extent){whole, 1};
 }
 
 /* A transfer that has started keeps its type. */
 static void extent_free(Extent *extent) {
-    if (extent->type != MPI_BYTE) MPI_Type_free(&extent->type);
+    if (extent->type != MPI_BYTE) CALL_MPI(Type_free, &extent->type);
 }
 
 void network_send(Network *network, int rank, MessageKind kind, Text body) {
@@ -149,8 +149,8 @@ void network_send(Network *network, int rank, MessageKind kind, Text body) {
     } else {
         /* A synchronous send completes only once it is matched, which network_settle needs. */
         Extent extent = extent_of(body.length);
-        MPI_Issend(body.bytes, extent.count, extent.type, rank, (int)kind, MPI_COMM_WORLD,
-                   &parcel->request);
+        CALL_MPI(Issend, body.bytes, extent.count, extent.type, rank, (int)kind, MPI_COMM_WORLD,
+                 &parcel->request);
         extent_free(&extent);
         STAILQ_INSERT_TAIL(&network->leaving, parcel, next);
     }
@@ -170,16 +170,16 @@ static bool start_receiving(Network *network) {
     int found;
     MPI_Message handle;
     MPI_Status status;
-    MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &handle, &status);
+    CALL_MPI(Improbe, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &handle, &status);
     if (!found) return false;
     MPI_Count length;
-    MPI_Get_elements_x(&status, MPI_BYTE, &length);
+    CALL_MPI(Get_elements_x, &status, MPI_BYTE, &length);
     size_t size = (size_t)length;
     Text body = {.bytes = ALLOCATE(char, size + 1), .length = size, .capacity = size + 1};
     Parcel *parcel = ALLOCATE(Parcel, 1);
     *parcel = (Parcel){.message = {status.MPI_SOURCE, body}, .kind = (MessageKind)status.MPI_TAG};
     Extent extent = extent_of(size);
-    MPI_Imrecv(body.bytes, extent.count, extent.type, &handle, &parcel->request);
+    CALL_MPI(Imrecv, body.bytes, extent.count, extent.type, &handle, &parcel->request);
     extent_free(&extent);
     STAILQ_INSERT_TAIL(&network->arriving, parcel, next);
     return true;
@@ -256,12 +256,13 @@ bool network_agree(Network *network, bool succeeded, Error *error) {
     if (network->rank_count == 1) return succeeded;
     int first_failed = succeeded ? network->rank_count : network->rank;
     MPI_Request request;
-    MPI_Iallreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD, &request);
+    CALL_MPI(Iallreduce, MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD,
+             &request);
     await(network, &request);
     if (first_failed == network->rank_count) return true;
     if (first_failed == network->rank && first_failed != 0)
         fail(error, "rank %d: %s", first_failed, error->message);
-    MPI_Bcast(error, sizeof *error, MPI_BYTE, first_failed, MPI_COMM_WORLD);
+    CALL_MPI(Bcast, error, sizeof *error, MPI_BYTE, first_failed, MPI_COMM_WORLD);
     return false;
 }
 
@@ -270,7 +271,7 @@ void network_settle(Network *network) {
     if (network->rank_count == 1) return;
     await_empty(network, &network->leaving);
     MPI_Request request;
-    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    CALL_MPI(Ibarrier, MPI_COMM_WORLD, &request);
     await(network, &request);
     await_empty(network, &network->arriving);
 }
@@ -281,7 +282,8 @@ void network_gather(Network *network, const void *own, size_t size, void *all) {
         return;
     }
     MPI_Request request;
-    MPI_Igather(own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD, &request);
+    CALL_MPI(Igather, own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD,
+             &request);
     await(network, &request);
 }
 
@@ -289,7 +291,7 @@ void network_broadcast(Network *network, void *bytes, size_t size) {
     if (network->rank_count == 1) return;
     MPI_Request request;
     Extent extent = extent_of(size);
-    MPI_Ibcast(bytes, extent.count, extent.type, 0, MPI_COMM_WORLD, &request);
+    CALL_MPI(Ibcast, bytes, extent.count, extent.type, 0, MPI_COMM_WORLD, &request);
     await(network, &request);
     extent_free(&extent);
 }

@@ -1,6 +1,6 @@
 #include "cluster/team_link.h"
 
-#include <mpi.h>
+#include "cluster/mpi_library.h"
 
 /* MPI counts in ints. A piece of this size is followed by another, if only an empty one. */
 enum { PIECE_BYTES = 1 << 30 };
@@ -31,7 +31,7 @@ static void nap(const Link *link, Backoff *backoff) {
 static bool is_done_soon(MPI_Request *request) {
     enum { TRIES = 4 };
     int done = 0;
-    for (int i = 0; i < TRIES && !done; i++) MPI_Test(request, &done, MPI_STATUS_IGNORE);
+    for (int i = 0; i < TRIES && !done; i++) CALL_MPI(Test, request, &done, MPI_STATUS_IGNORE);
     return done;
 }
 
@@ -44,8 +44,8 @@ static void send_text(void *context, int rank, Text text) {
     for (size_t start = 0; start <= text.length; start += PIECE_BYTES) {
         size_t length = MIN(text.length - start, PIECE_BYTES);
         VECTOR_PUSH(&link->sendings, (Sending){.bytes = length < PIECE_BYTES ? text.bytes : NULL});
-        MPI_Isend(text_string(&text) + start, (int)length, MPI_BYTE, rank, 0, link->ranks,
-                  &VECTOR_LAST(&link->sendings).request);
+        CALL_MPI(Isend, text_string(&text) + start, (int)length, MPI_BYTE, rank, 0, link->ranks,
+                 &VECTOR_LAST(&link->sendings).request);
     }
 }
 
@@ -71,11 +71,12 @@ static void receive_text(void *context, int rank, Text *text) {
         Backoff backoff = {0};
         for (int found = 0, tries = 0; !found; tries++) {
             if (tries > 1) nap(link, &backoff);
-            MPI_Iprobe(rank, 0, link->ranks, &found, &status);
+            CALL_MPI(Iprobe, rank, 0, link->ranks, &found, &status);
         }
-        MPI_Get_count(&status, MPI_BYTE, &length);
+        CALL_MPI(Get_count, &status, MPI_BYTE, &length);
         MPI_Request request;
-        MPI_Irecv(extend(text, (size_t)length), length, MPI_BYTE, rank, 0, link->ranks, &request);
+        CALL_MPI(Irecv, extend(text, (size_t)length), length, MPI_BYTE, rank, 0, link->ranks,
+                 &request);
         await(link, &request);
     }
 }
@@ -84,15 +85,15 @@ static void broadcast_text(void *context, int rank, Text *text) {
     Link *link = context;
     MPI_Request request;
     uint64_t length = text->length;
-    MPI_Ibcast(&length, 1, MPI_UINT64_T, rank, link->ranks, &request);
+    CALL_MPI(Ibcast, &length, 1, MPI_UINT64_T, rank, link->ranks, &request);
     await(link, &request);
     if (rank != link->rank) {
         text_clear(text);
         extend(text, length);
     }
     for (size_t start = 0; start < length; start += PIECE_BYTES) {
-        MPI_Ibcast(text->bytes + start, (int)MIN(length - start, PIECE_BYTES), MPI_BYTE, rank,
-                   link->ranks, &request);
+        CALL_MPI(Ibcast, text->bytes + start, (int)MIN(length - start, PIECE_BYTES), MPI_BYTE, rank,
+                 link->ranks, &request);
         await(link, &request);
     }
 }
@@ -103,7 +104,7 @@ Team team_open(Network *network) {
     link->network = network;
     link->rank = network_rank(network);
     MPI_Request request;
-    MPI_Comm_idup(MPI_COMM_WORLD, &link->ranks, &request);
+    CALL_MPI(Comm_idup, MPI_COMM_WORLD, &link->ranks, &request);
     await(link, &request);
     return (Team){link->rank,     network_rank_count(network) - 1,
                   send_text,      receive_text,
@@ -115,7 +116,7 @@ void team_close(Team *team) {
     Link *link = team->link;
     if (!link) return;
     finish_sending(link);
-    MPI_Comm_free(&link->ranks);
+    CALL_MPI(Comm_free, &link->ranks);
     VECTOR_FREE(&link->sendings);
     free(link);
 }

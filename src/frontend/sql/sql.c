@@ -1,6 +1,6 @@
 #include "frontend/sql/sql.h"
 
-#ifdef PG_QUERY_PATH
+#ifdef SKETCHPLAN_SQL
 
 #include "frontend/sql/bind/bind.h"
 #include "frontend/sql/emit/emit.h"

@@ -1,8 +1,8 @@
 #include "frontend/sql/bind/parser.h"
 
+#include "frontend/sql/bind/tree_copy.h"
 #include "frontend/sql/sql.h"
 
-#include <dlfcn.h>
 #include <pg_query.h>
 #include <pthread.h>
 
@@ -15,30 +15,7 @@ typedef struct {
     Parse parse;
 } Job;
 
-typedef struct {
-    __typeof__(pg_query_parse_protobuf) *parse;
-    __typeof__(pg_query_free_protobuf_parse_result) *release;
-    __typeof__(pg_query__parse_result__unpack) *unpack;
-} Library;
-
-/* The loader keeps it, so only the first call takes time. */
-static bool load(Library *library) {
-    void *handle = dlopen(PG_QUERY_PATH, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    if (!handle) return false;
-    *library = (Library){dlsym(handle, "pg_query_parse_protobuf"),
-                         dlsym(handle, "pg_query_free_protobuf_parse_result"),
-                         dlsym(handle, "pg_query__parse_result__unpack")};
-    dlclose(handle);
-    return library->parse && library->release && library->unpack;
-}
-
-const char *sql_unavailable(void) {
-    Library library;
-    return load(&library) ? NULL : "SQL needs libpg_query, and " PG_QUERY_PATH " cannot be loaded";
-}
-
-static void *allocate_in_arena(void *arena, size_t size) { return arena_allocate(arena, size, 1); }
-static void leave_in_arena(void *arena, void *memory) { (void)arena, (void)memory; }
+const char *sql_unavailable(void) { return NULL; }
 
 /* PostgreSQL counts characters, from 1. */
 static int byte_of_character(const char *text, int character) {
@@ -49,20 +26,14 @@ static int byte_of_character(const char *text, int character) {
 }
 
 static Parse parse_in_place(const char *text, Arena *arena) {
-    Library library;
-    if (!load(&library)) return (Parse){.message = sql_unavailable()};
-    /* Its JSON output is faster, but loses negative integers. */
-    PgQueryProtobufParseResult parsed = library.parse(text);
     Parse parse = {.message = "libpg_query's output cannot be read"};
-    if (parsed.error) {
-        parse.message = arena_string(arena, parsed.error->message);
-        parse.offset = byte_of_character(text, parsed.error->cursorpos);
-    } else {
-        ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, arena};
-        parse.tree = library.unpack(&allocator, parsed.parse_tree.len,
-                                    (const uint8_t *)parsed.parse_tree.data);
-    }
-    library.release(parsed);
+    tree_copy_expect(arena, &parse.tree);
+    /* Its JSON output loses negative integers. */
+    PgQueryProtobufParseResult parsed = pg_query_parse_protobuf(text);
+    if (parsed.error)
+        parse = (Parse){.message = arena_string(arena, parsed.error->message),
+                        .offset = byte_of_character(text, parsed.error->cursorpos)};
+    pg_query_free_protobuf_parse_result(parsed);
     return parse;
 }
 

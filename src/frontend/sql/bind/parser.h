@@ -1,5 +1,4 @@
-/* libpg_query, loaded when SQL is first met. Linked in, it would slow the start of every run, and
- * its own hash_bytes and XXH64 would meet ours. */
+/* PostgreSQL's parser, from libpg_query. */
 #pragma once
 
 #include "base/arena.h"
