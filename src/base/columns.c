@@ -12,7 +12,8 @@ bool columns_find(Columns *columns, ColumnView *wanted, Error *error) {
         *wanted = *column;
         return true;
     }
-    return fail(error, "the column %s/%s is missing", wanted->table, wanted->name);
+    wanted->first = NULL;
+    return true;
 }
 
 bool column_refuse(const ColumnView *column, size_t row, Error *error) {

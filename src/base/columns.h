@@ -19,7 +19,8 @@ typedef struct {
 /* As the count of a wanted column: the first of its table. */
 #define ANY_ROWS SIZE_MAX
 
-/* Fills in the values and count of the column with this table, name, type and count. */
+/* Fills in the values and count of the column with this table, name, type and count. If there
+ * is none of that name, it has no values, and its count stays. */
 bool columns_find(Columns *columns, ColumnView *wanted, Error *error);
 
 /* Says that a value of the column is wrong, and returns false. */

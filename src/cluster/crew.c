@@ -144,11 +144,16 @@ static void reuse_shard(Crew *crew, const Task *task) {
     statistics_add_time(&crew->rank->statistics, ACTIVITY_REUSE, start);
     CHECK(!read || rows.count == task->row_count);
     if (!read) plan_again(crew, task, &error);
-    if (read && task->kind == TASK_KEEP)
+    for (uint32_t row = 0; read && row < rows.count; row++)
+        rows.items[row].corpus_index = task->indexes[row];
+    if (read && task->kind == TASK_KEEP) {
+        shard_workloads_sort(&rows);
         outbox_add_saved(crew->outbox, report_of(task->shard, &rows));
+    }
+    if (read && task->kind == TASK_RENUMBER)
+        outbox_add_renumbered(crew->outbox, task->shard, &rows);
     for (uint32_t row = 0; read && task->kind == TASK_REPACK && row < rows.count; row++) {
         if (task->indexes[row] == NO_INDEX) continue;
-        rows.items[row].corpus_index = task->indexes[row];
         outbox_add(crew->outbox, rows.items[row]);
         rows.items[row] = (ShardWorkload){0};
     }

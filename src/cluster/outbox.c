@@ -30,13 +30,14 @@ struct Outbox {
     bool closed;
 };
 
-static bool write_draft(Rank *rank, ShardWorkloads *workloads, Draft *draft, Error *error) {
+static bool write_draft(Rank *rank, ShardWorkloads *workloads, const ShardName *original,
+                        Draft *draft, Error *error) {
     double start = clock_seconds();
     ShardName name = {0};
     *draft = (Draft){0};
     bool written = true;
     if (rank->shards_path)
-        written = shard_write(rank->shards_path, workloads, &draft->file, &name, error);
+        written = shard_write(rank->shards_path, workloads, original, &draft->file, &name, error);
     else
         shard_workloads_sort(workloads);
     if (written) draft->report = report_of(name, workloads);
@@ -57,7 +58,7 @@ bool outbox_save_alone(Rank *rank, ShardWorkload workload, Text *report, Error *
     ShardWorkloads workloads = {0};
     VECTOR_PUSH(&workloads, workload);
     Draft draft;
-    TRY(write_draft(rank, &workloads, &draft, error) && sync_draft(rank, &draft, error));
+    TRY(write_draft(rank, &workloads, NULL, &draft, error) && sync_draft(rank, &draft, error));
     *report = draft.report;
     return true;
 }
@@ -76,20 +77,29 @@ static void send_report(Outbox *outbox, Text report) {
     network_send(outbox->rank->network, 0, MESSAGE_REPORT, report);
 }
 
-static void write_gathered(Outbox *outbox) {
-    ShardWorkloads workloads = outbox->gathered;
-    outbox->gathered = (ShardWorkloads){0};
-    outbox->gathered_bytes = 0;
+static void add_draft(Outbox *outbox, ShardWorkloads workloads, const ShardName *original) {
     outbox->writers++;
     pthread_mutex_unlock(&outbox->lock);
     Draft draft;
     Error error = {0};
-    bool written = write_draft(outbox->rank, &workloads, &draft, &error);
+    bool written = write_draft(outbox->rank, &workloads, original, &draft, &error);
     if (!written) rank_fail(outbox->rank, &error);
     pthread_mutex_lock(&outbox->lock);
     if (written) VECTOR_PUSH(&outbox->drafts, draft);
     outbox->writers--;
     pthread_cond_broadcast(&outbox->changed);
+}
+
+static void write_gathered(Outbox *outbox) {
+    ShardWorkloads workloads = outbox->gathered;
+    outbox->gathered = (ShardWorkloads){0};
+    outbox->gathered_bytes = 0;
+    add_draft(outbox, workloads, NULL);
+}
+
+static void wait_for_disk(Outbox *outbox) {
+    while (outbox->drafts.count >= MOST_UNSYNCED_SHARDS)
+        pthread_cond_wait(&outbox->changed, &outbox->lock);
 }
 
 static void sync_oldest_draft(Outbox *outbox) {
@@ -136,8 +146,7 @@ Outbox *outbox_open(Rank *rank) {
  * given. */
 void outbox_add(Outbox *outbox, ShardWorkload workload) {
     pthread_mutex_lock(&outbox->lock);
-    while (outbox->drafts.count >= MOST_UNSYNCED_SHARDS)
-        pthread_cond_wait(&outbox->changed, &outbox->lock);
+    wait_for_disk(outbox);
     if (outbox->closed) {
         shard_workload_free(&workload);
     } else {
@@ -150,6 +159,17 @@ void outbox_add(Outbox *outbox, ShardWorkload workload) {
         if (outbox->gathered.count == SHARD_WORKLOADS || outbox->gathered_bytes >= SHARD_BYTES)
             write_gathered(outbox);
     }
+    pthread_mutex_unlock(&outbox->lock);
+}
+
+void outbox_add_renumbered(Outbox *outbox, ShardName shard, ShardWorkloads *rows) {
+    pthread_mutex_lock(&outbox->lock);
+    wait_for_disk(outbox);
+    if (outbox->closed)
+        shard_workloads_free(rows);
+    else
+        add_draft(outbox, *rows, &shard);
+    *rows = (ShardWorkloads){0};
     pthread_mutex_unlock(&outbox->lock);
 }
 

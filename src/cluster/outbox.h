@@ -11,6 +11,7 @@ Outbox *outbox_open(Rank *rank);
 
 /* These are safe on several threads at once, and take over what they are given. */
 void outbox_add(Outbox *outbox, ShardWorkload workload);
+void outbox_add_renumbered(Outbox *outbox, ShardName shard, ShardWorkloads *rows);
 void outbox_add_saved(Outbox *outbox, Text report);
 
 /* Starts to save what has gathered. */

@@ -166,16 +166,16 @@ static bool prepare(RunFolder *folder, const StringVector *named_inputs, Error *
     TRY(make_folders(&folder->arena, folder->shards_path, error));
     sweep(folder->path, NULL);
     sweep(folder->shards_path, NULL);
-    const char *mark = folder->settings->only_id ? only_run_mark : whole_run_mark;
-    if (write(folder->descriptor, mark, strlen(mark)) < 0)
-        return fail(error, "cannot write %s: %m", folder->lock_path);
     for (size_t i = 0; i < FILE_COUNT; i++) {
         if (folder->file_paths[i])
             TRY(output_file_open(&folder->files[i], folder->file_paths[i], error));
         folder->files[i].durable = true;
     }
     summary_csv_add_header(&folder->files[FILE_SUMMARY].text);
-    return true;
+    /* Last, so that a run that is refused leaves the one before it finished. */
+    const char *mark = folder->settings->only_id ? only_run_mark : whole_run_mark;
+    return write(folder->descriptor, mark, strlen(mark)) >= 0 ||
+           fail(error, "cannot write %s: %m", folder->lock_path);
 }
 
 RunFolder *run_folder_open(const Settings *settings, const StringVector *named_inputs,

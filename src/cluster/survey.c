@@ -83,13 +83,16 @@ static bool is_still_right(const Survey *survey, const Stock *stock, const OldSh
 }
 
 static void use_shard(Survey *survey, const Stock *stock, const OldShard *shard) {
-    Task head = {shard->is_kept ? TASK_KEEP : TASK_REPACK, NO_INDEX, (uint32_t)shard->rows.count,
-                 shard->name};
+    TaskKind kind = shard->is_kept ? TASK_KEEP : shard->is_small ? TASK_REPACK : TASK_RENUMBER;
+    Task head = {kind, NO_INDEX, (uint32_t)shard->rows.count, shard->name};
     Task *task = arena_allocate(&survey->arena, 1, task_size(&head));
     *task = head;
     for (size_t row = 0; row < task->row_count; row++) {
         uint32_t index = task->indexes[row] = wanted_index(survey, stock, shard, row);
-        if (index == NO_INDEX) continue;
+        if (index == NO_INDEX) {
+            task->kind = TASK_REPACK;
+            continue;
+        }
         *need_of(survey, index) = NEEDS_NOTHING;
         task->index = MIN(task->index, index);
         survey->reusable++;

@@ -4,10 +4,11 @@
 #include "store/shard.h"
 
 typedef enum {
-    TASK_PLAN,  /* a workload */
-    TASK_TRY,   /* a workload that may have killed an earlier run, and so gets its own process */
-    TASK_KEEP,  /* a shard that is still right: check it, and report its workloads */
-    TASK_REPACK /* a shard with some workloads that are still right: copy them to a new one */
+    TASK_PLAN,     /* a workload */
+    TASK_TRY,      /* a workload that may have killed an earlier run, and so gets its own process */
+    TASK_KEEP,     /* a shard that is still right: check it, and report its workloads */
+    TASK_RENUMBER, /* a shard whose workloads have only moved: copy the file, with new indexes */
+    TASK_REPACK    /* a shard with some workloads that are still right: copy them to a new one */
 } TaskKind;
 
 typedef struct {

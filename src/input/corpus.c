@@ -285,6 +285,8 @@ bool corpus_keys(const Corpus *corpus, size_t index, bool look_again, Hash keys[
     key_add_string(&key.place, corpus->path);
     key_add_position(&key.place, item.position);
     corpus->describe(corpus, &item, &key);
+    /* Targets by folder are matched against whole paths. */
+    if (corpus->options.accuracy_path) key_add(&key.content, key.paths);
     keys[KEY_CONTENT] = key.content;
     keys[KEY_PATHS] = hash_combine(key.content, key.paths);
     keys[KEY_PLACE] = hash_combine(keys[KEY_PATHS], key.place);

@@ -127,8 +127,7 @@ static void describe_entry(const Corpus *corpus, const CorpusItem *item, CorpusK
         if (!name) continue;
         const char *path = path_beside(corpus->path, name, &arena);
         key_add_contents(key, path);
-        /* Targets by folder are matched against the whole path. */
-        key_add_string(corpus->options.accuracy_path ? &key->content : &key->paths, path);
+        key_add_string(&key->paths, path);
     }
     arena_free(&arena);
 }

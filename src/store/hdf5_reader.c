@@ -59,6 +59,11 @@ bool hdf5_finish_reading(Hdf5Reader *reader, Error *error) {
     return !reader->failed;
 }
 
+bool hdf5_has(Hdf5Reader *reader, const char *path) {
+    htri_t exists = H5Lexists(reader->file, path, H5P_DEFAULT);
+    return hdf5_require(reader, exists >= 0, path) && exists;
+}
+
 typedef struct {
     Arena *arena;
     StringVector *names;

@@ -28,6 +28,9 @@ bool hdf5_finish_reading(Hdf5Reader *reader, Error *error);
 /* Fails the reader unless `sound`. Returns whether all is still well. */
 bool hdf5_require(Hdf5Reader *reader, bool sound, const char *what);
 
+/* Whether a group that is there has this member. */
+bool hdf5_has(Hdf5Reader *reader, const char *path);
+
 /* Adds the names in a group, in the order of strcmp. */
 void hdf5_list(Hdf5Reader *reader, const char *group, Arena *arena, StringVector *names);
 

@@ -40,12 +40,17 @@ void hdf5_add_text_attribute(Hdf5Writer *writer, const char *name, const char *v
     H5Tclose(type);
 }
 
-Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
-    /* The 1.10 format has checksums on its own structures, and is quicker to write. Locks fail on
-     * some cluster file systems, and nobody reads a file under its temporary name. */
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS), creation = timeless_properties(H5P_FILE_CREATE);
+/* The 1.10 format has checksums on its own structures, and is quicker to write. Locks fail on some
+ * cluster file systems, and nobody reads a file under its temporary name. */
+static hid_t access_properties(void) {
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
     H5Pset_file_locking(access, false, true);
+    return access;
+}
+
+Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
+    hid_t access = access_properties(), creation = timeless_properties(H5P_FILE_CREATE);
     Hdf5Writer writer = {.output = output};
     const char *path = output->temporary ? output->temporary : output->name;
     writer.file = checked(&writer, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
@@ -61,6 +66,18 @@ bool hdf5_close(Hdf5Writer *writer, Error *error) {
     checked(writer, H5Fclose(writer->file));
     return !writer->first_errno ||
            fail(error, "cannot write %s: %s", writer->output->name, strerror(writer->first_errno));
+}
+
+bool hdf5_overwrite(const OutputFile *output, const char *path, const int64_t *values,
+                    Error *error) {
+    Hdf5Writer writer = {.output = output};
+    hid_t access = access_properties();
+    writer.file = checked(&writer, H5Fopen(output->temporary, H5F_ACC_RDWR, access));
+    H5Pclose(access);
+    hid_t dataset = H5Dopen2(writer.file, path, H5P_DEFAULT);
+    checked(&writer, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
+    checked(&writer, H5Dclose(dataset));
+    return hdf5_close(&writer, error);
 }
 
 void hdf5_add_group(Hdf5Writer *writer, const char *path) {

@@ -18,6 +18,10 @@ typedef struct {
 Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version);
 bool hdf5_close(Hdf5Writer *writer, Error *error);
 
+/* Replaces all values of one dataset, in the HDF5 file that `output` already holds. */
+bool hdf5_overwrite(const OutputFile *output, const char *path, const int64_t *values,
+                    Error *error);
+
 /* Of the root. The text is not empty. */
 void hdf5_add_text_attribute(Hdf5Writer *writer, const char *name, const char *value);
 

@@ -4,7 +4,11 @@
 #include "store/hdf5_reader.h"
 #include "store/legend.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
 typedef struct {
     Hdf5Writer file;
@@ -175,20 +179,45 @@ static bool write_contents(const OutputFile *output, const ShardWorkloads *workl
     return written;
 }
 
-bool shard_write(const char *folder, ShardWorkloads *workloads, OutputFile *output, ShardName *name,
-                 Error *error) {
+static bool copy_file(const char *path, const OutputFile *output, Error *error) {
+    int from = open(path, O_RDONLY | O_CLOEXEC);
+    if (from < 0) return fail(error, "%s cannot be read: %m", path);
+    ssize_t sent;
+    do sent = TEMP_FAILURE_RETRY(sendfile(fileno(output->text.sink), from, NULL, INT32_MAX));
+    while (sent > 0);
+    if (sent < 0) fail(error, "cannot write %s: %m", output->name);
+    close(from);
+    return sent == 0;
+}
+
+static bool write_renumbered(const OutputFile *output, const char *original, const int64_t *indexes,
+                             Error *error) {
+    TRY(copy_file(original, output, error));
+    hdf5_lock();
+    bool written = hdf5_overwrite(output, "workloads/corpus_index", indexes, error);
+    hdf5_unlock();
+    return written;
+}
+
+bool shard_write(const char *folder, ShardWorkloads *workloads, const ShardName *original,
+                 OutputFile *output, ShardName *name, Error *error) {
+    Arena arena = {0};
+    int64_t *indexes = ARENA_NEW(&arena, int64_t, workloads->count);
+    for (uint32_t i = 0; i < workloads->count; i++) indexes[i] = workloads->items[i].corpus_index;
     shard_workloads_sort(workloads);
     match_column_orders(workloads);
     int64_t first = workloads->items[0].corpus_index;
-    Arena arena = {0};
-    bool opened = output_file_open(
-        output, arena_format(&arena, "%s/shard-%010" PRId64, folder, first), error);
-    arena_free(&arena);
-    TRY(opened);
     Hash contents;
-    if (!write_contents(output, workloads, error) ||
-        !(hash_file(output->temporary, &contents) ||
-          fail(error, "cannot read back %s: %m", output->name))) {
+    bool written =
+        output_file_open(output, arena_format(&arena, "%s/shard-%010" PRId64, folder, first),
+                         error) &&
+        (original ? write_renumbered(output, arena_format(&arena, "%s/%s", folder, original->text),
+                                     indexes, error)
+                  : write_contents(output, workloads, error)) &&
+        (hash_file(output->temporary, &contents) ||
+         fail(error, "cannot read back %s: %m", output->name));
+    arena_free(&arena);
+    if (!written) {
         output_files_discard(output, 1);
         return false;
     }

@@ -38,7 +38,7 @@ void shard_workload_free(ShardWorkload *workload);
 void shard_workloads_sort(ShardWorkloads *workloads); /* by corpus index */
 void shard_workloads_free(ShardWorkloads *workloads);
 
-/* "shard-FIRST-HASH.h5", after its first corpus index and a hash of its bytes. */
+/* "shard-FIRST-HASH.h5", after its lowest corpus index and a hash of its bytes. */
 typedef struct {
     char text[sizeof "shard-0123456789-0123456789abcdef.h5"];
 } ShardName;
@@ -46,9 +46,10 @@ typedef struct {
 bool shard_name_from(const char *file_name, ShardName *name);
 
 /* Sorts the workloads by corpus index, and writes them into `folder`. The shard is durable, and has
- * its name, once the caller commits `output`. */
-bool shard_write(const char *folder, ShardWorkloads *workloads, OutputFile *output, ShardName *name,
-                 Error *error);
+ * its name, once the caller commits `output`. Given an `original` whose rows they are, all and in
+ * order, it is a copy of that with new corpus indexes, and the workloads need no tables. */
+bool shard_write(const char *folder, ShardWorkloads *workloads, const ShardName *original,
+                 OutputFile *output, ShardName *name, Error *error);
 
 typedef struct {
     const Hash *keys;

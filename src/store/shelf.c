@@ -115,8 +115,7 @@ const ShelvedWorkload *shelf_workload(const Shelf *shelf, size_t index) {
     return &shelf->workloads.items[index];
 }
 
-static const int64_t *read_offsets(Hdf5Reader *reader, Shard *shard, const char *table) {
-    const char *name = arena_format(&shard->arena, "offsets/%s", table);
+static const int64_t *read_offsets(Hdf5Reader *reader, Shard *shard, const char *name) {
     ColumnView view = hdf5_read(reader, name, 0, shard->workload_count + 1, &shard->arena);
     const int64_t *offsets = view.first;
     bool sound = view.type == COLUMN_I64 && offsets[0] == 0;
@@ -125,22 +124,23 @@ static const int64_t *read_offsets(Hdf5Reader *reader, Shard *shard, const char 
     return hdf5_require(reader, sound, name) ? offsets : NULL;
 }
 
+/* A shard lacks the tables and columns that came after it was written. HDF5's checksums tell that
+ * from damage. */
 static void read_columns(const Shelf *shelf, Hdf5Reader *reader, Shard *shard) {
-    /* A shard has no tables at all if each of its workloads ended the process that planned it. */
-    StringVector tables = {0};
-    hdf5_list(reader, "offsets", &shard->arena, &tables);
-    bool has_tables = tables.count > 0;
-    VECTOR_FREE(&tables);
-    const int64_t *offsets = ARENA_NEW(&shard->arena, int64_t, shard->workload_count + 1);
+    const int64_t *no_rows = ARENA_NEW(&shard->arena, int64_t, shard->workload_count + 1);
+    const int64_t *offsets = no_rows;
     for (uint32_t i = 0; i < shelf->wanted.count; i++) {
         const ColumnView *wanted = &shelf->wanted.items[i];
-        if (has_tables && (i == 0 || strcmp(wanted->table, wanted[-1].table) != 0))
-            offsets = read_offsets(reader, shard, wanted->table);
+        if (i == 0 || strcmp(wanted->table, wanted[-1].table) != 0) {
+            const char *name = arena_format(&shard->arena, "offsets/%s", wanted->table);
+            offsets = hdf5_has(reader, name) ? read_offsets(reader, shard, name) : no_rows;
+        }
         if (!offsets) return;
         shard->offsets[i] = offsets;
         size_t rows = (size_t)offsets[shard->workload_count];
         if (!rows) continue;
         const char *name = arena_format(&shard->arena, "tables/%s/%s", wanted->table, wanted->name);
+        if (!hdf5_has(reader, name)) continue;
         ColumnView found = hdf5_read(reader, name, 0, rows, &shard->arena);
         hdf5_require(reader, found.type == wanted->type && found.stride == wanted->stride, name);
         shard->columns[i] = found;
@@ -177,17 +177,20 @@ static bool keep(Shelf *shelf, uint32_t number, Error *error) {
 static Columns copy_rows(const Shelf *shelf, const ShelvedWorkload *workload, Arena *arena) {
     const Shard *shard = &shelf->shards.items[workload->shard];
     ColumnView *copies = ARENA_NEW(arena, ColumnView, shelf->wanted.count);
+    uint32_t count = 0;
     for (uint32_t i = 0; i < shelf->wanted.count; i++) {
         const int64_t *offsets = shard->offsets[i] + workload->slot;
-        ColumnView *copy = &copies[i];
-        *copy = shelf->wanted.items[i];
-        copy->count = (size_t)(offsets[1] - offsets[0]);
         const char *values = shard->columns[i].first;
-        copy->first = copy->count ? arena_copy(arena, values + (size_t)offsets[0] * copy->stride,
-                                               copy->count * copy->stride)
-                                  : NULL;
+        size_t rows = (size_t)(offsets[1] - offsets[0]);
+        if (rows && !values) continue;
+        ColumnView *copy = &copies[count++];
+        *copy = shelf->wanted.items[i];
+        copy->count = rows;
+        copy->first = rows ? arena_copy(arena, values + (size_t)offsets[0] * copy->stride,
+                                        rows * copy->stride)
+                           : NULL;
     }
-    return (Columns){.items = copies, .count = shelf->wanted.count};
+    return (Columns){.items = copies, .count = count};
 }
 
 bool shelf_read(Shelf *shelf, size_t index, Arena *arena, Columns *columns, Error *error) {

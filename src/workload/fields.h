@@ -1,5 +1,8 @@
 /* Every field of a Workload, described once for storing and for loading. A struct that gains a
- * field does not compile (see fields.c) until it is listed here, in the struct's order. */
+ * field does not compile (see fields.c) until it is listed here, in the struct's order.
+ *
+ * Older runs lack a new field, which then loads as 0 or NULL: that must mean what they did without
+ * it. Its name is that of its column, and so must stay. */
 #pragma once
 
 #include "base/columns.h"

@@ -83,7 +83,15 @@ static bool is_a_vector(RecordId id) {
     return false;
 }
 
-static bool find_columns(Loader *loader, RecordId id, ColumnView *columns) {
+/* For a column that came after the run was written: 0, or none where it refers to something. */
+static void fill_in(ColumnView *column, const Field *field, size_t count, Arena *scratch) {
+    size_t size = column_value_size(column->type);
+    bool refers = field->kind == FIELD_STRING || field->kind == FIELD_OPTIONAL_STRING ||
+                  field->kind == FIELD_LIST || field->kind == FIELD_ROW;
+    column->first = memset(arena_allocate(scratch, count, size), refers ? 0xFF : 0, count * size);
+}
+
+static bool find_columns(Loader *loader, RecordId id, ColumnView *columns, Arena *scratch) {
     const Record *record = &workload_records[id];
     size_t count = id == RECORD_workload ? 1 : ANY_ROWS;
     for (uint32_t i = 0; i < record->field_count; i++) {
@@ -93,8 +101,12 @@ static bool find_columns(Loader *loader, RecordId id, ColumnView *columns) {
         TRY(columns_find(loader->columns, &columns[i], loader->error));
         count = columns[i].count;
     }
+    if (count == ANY_ROWS) count = 0;
     if (count >= NO_INDEX / 2)
         return fail(loader->error, "the table %s is too long", record->table);
+    for (uint32_t i = 0; count && i < record->field_count; i++)
+        if (field_has_column(&record->fields[i]) && !columns[i].first)
+            fill_in(&columns[i], &record->fields[i], count, scratch);
     loader->tables[id].count = (uint32_t)count;
     return true;
 }
@@ -102,7 +114,7 @@ static bool find_columns(Loader *loader, RecordId id, ColumnView *columns) {
 static bool load_table(Loader *loader, RecordId id, Arena *scratch) {
     const Record *record = &workload_records[id];
     ColumnView *columns = ARENA_NEW(scratch, ColumnView, record->field_count);
-    TRY(find_columns(loader, id, columns));
+    TRY(find_columns(loader, id, columns, scratch));
     size_t count = loader->tables[id].count;
     loader->tables[id].is_allocated = is_a_vector(id);
     loader->tables[id].rows = loader->tables[id].is_allocated
@@ -123,6 +135,7 @@ static bool load_table(Loader *loader, RecordId id, Arena *scratch) {
 static bool load_text(Loader *loader) {
     ColumnView text = {TEXT_TABLE, TEXT_COLUMN, COLUMN_U8, .count = ANY_ROWS};
     TRY(columns_find(loader->columns, &text, loader->error));
+    if (text.count == ANY_ROWS) return fail(loader->error, "its text is missing");
     loader->text = arena_copy(&loader->arena, text.first, text.count);
     loader->text_length = text.count;
     return true;

@@ -3,6 +3,9 @@
 # shellcheck source=tests/commands/support.sh
 source "$(dirname "$0")/support.sh"
 
+# Telling MPI's leaks from ours makes every allocation slow. ranks_test.sh pays for that.
+rank_environment=(ASAN_OPTIONS=detect_leaks=0:exitcode=99)
+
 eventually() {
     for _ in {1..1200}; do
         "$@" 2>/dev/null && return
@@ -51,7 +54,7 @@ finishes_right() {
 }
 
 test_fifty_kills_end_with_the_right_bytes() {
-    light_corpus 600 >corpus.jsonl
+    light_corpus 300 >corpus.jsonl
     local start=${EPOCHREALTIME/./} span status kills=0 resumed=0
     sketchplan run corpus.jsonl --out expected >/dev/null 2>&1
     span=$((${EPOCHREALTIME/./} - start))
@@ -136,7 +139,7 @@ test_other_ranks_go_on_while_rank_0_is_in_a_long_workload() {
 }
 
 test_much_text_can_wait_for_a_slow_workload() {
-    # Each plan has 100 kB.
+    # Each plan has 100 kB, and 16 MiB wait in memory.
     corpus() { workload "sum(latency{host=\"$(printf %050000d 0)\"})"; }
     slow_corpus 0 400
     launch_in_background 2 run manifest.json

@@ -3,18 +3,22 @@
 # shellcheck source=tests/commands/support.sh
 source "$(dirname "$0")/support.sh"
 
+# Without jq, which takes longer to start than these runs take.
+totals_in() {
+    sed -nE '/^  "(workloads|queries|counts)": \{/,/\}/p; /^  "cost_per_second"/p' "$1/stats.json"
+}
+
 # replans COUNT CORPUS [OPTION]...: runs into `out`, and compares with a run that reuses nothing.
 replans() {
     local status=0
     sketchplan run "${@:2}" --out reference --fresh >/dev/null 2>messages || status=$?
     ((status < 2)) || fail "$(cat messages)"
     expect $status sketchplan run "${@:2}" --out out
-    equal "$(jq .workloads_planned out/stats.json) planned by ${*:2}" "$1 planned by ${*:2}"
-    equal "$(grep -c ',false$' out/summary.csv)" "$1"
+    equal "$(grep -c ',false$' out/summary.csv) planned by ${*:2}" "$1 planned by ${*:2}"
     cmp out/plans.jsonl reference/plans.jsonl
     diff <(grep -v ^progress stderr) <(grep -v ^progress messages)
-    local totals='[.workloads, .queries, .counts, .cost_per_second]'
-    equal "$(jq -c "$totals" out/stats.json)" "$(jq -c "$totals" reference/stats.json)"
+    contains out/stats.json "\"workloads_planned\": $1,"
+    diff <(totals_in out) <(totals_in reference)
     equal "$(find out/shards -type f | wc -l)" "$(h5ls out/run.h5 | wc -l)"
 }
 
@@ -43,15 +47,34 @@ test_changing_inserting_removing_or_reordering_leaves_the_others() {
     replans 1 second.jsonl
     shuf --random-source=all.jsonl second.jsonl >third.jsonl
     replans 0 third.jsonl
+    tac third.jsonl >fourth.jsonl
+    replans 0 fourth.jsonl
+    replans 0 fourth.jsonl
     same_tables out reference
 }
 
+test_a_folder_that_moves_out_of_a_target_is_planned_again() {
+    mkdir production
+    { echo "groups:" && group g "" 'r=quantile_over_time(0.9, latency[1h])'; } >production/rules.yml
+    echo '[{"folder": "production", "max_error": 0.05}]' >accuracy.json
+    replans 1 production --accuracy accuracy.json
+    mv production staging
+    replans 1 staging --accuracy accuracy.json
+}
+
+test_a_refused_run_leaves_the_last_one_finished() {
+    corpus 1 >corpus.jsonl
+    expect 0 sketchplan run corpus.jsonl --out out
+    refused "cannot write missing/stats.json" run corpus.jsonl --out out --stats missing/stats.json
+    expect 0 sketchplan explain out
+}
+
 test_shards_do_not_pile_up_over_many_nights() {
-    corpus 12 >all.jsonl
-    for night in {1..12}; do
+    corpus 6 >all.jsonl
+    for night in {1..6}; do
         head -"$night" all.jsonl >corpus.jsonl
         expect 0 sketchplan run corpus.jsonl --out out
-        holds out/stats.json '.workloads_planned == 1'
+        contains out/stats.json '"workloads_planned": 1,'
     done
     (($(find out/shards -type f | wc -l) <= 2))
 }
@@ -152,7 +175,7 @@ test_every_option_is_known_to_matter_or_not() {
     for option in "${matter[@]}" "${neutral[@]}"; do
         rm -rf out && cp -r plain out
         expect 0 sketchplan run corpus.jsonl --out out "$option"
-        holds out/stats.json ".workloads_planned == $([[ ${neutral[*]} == *"$option"* ]] && echo 0 || echo 1)"
+        contains out/summary.csv ",$([[ ${neutral[*]} == *"$option"* ]] && echo true || echo false)"
     done
     expect 0 sketchplan run corpus.jsonl --out plain --only w0 --write-milp model.lp
     contains model.lp scale

@@ -28,6 +28,16 @@ test_rules_get_the_same_page_on_ranks_and_the_cost_of_one_memo() {
     equal "$(grep -E '^(Cost|Baseline|Aligned)' alone)" "$(grep -E '^(Cost|Baseline|Aligned)' undivided)"
 }
 
+# The page prices aligned rules too, if any was planned. Here only one rank sees that none was.
+test_ranks_agree_on_the_queries_that_one_gave_up() {
+    connected
+    { echo "groups:" && group g "" 'r=sum('; } >in/rules.yml
+    expect 1 sketchplan plan in
+    mv stdout alone
+    expect 1 on_ranks 2 plan in
+    cmp alone stdout
+}
+
 test_a_pipe_is_read_by_rank_0_alone() {
     mkfifo pipe
     cat "$root/corpus/daily-peak.json" >pipe &

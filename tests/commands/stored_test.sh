@@ -153,7 +153,7 @@ test_a_damaged_shard_is_an_error() {
     change_shard 'shard["offsets/queries"][1] = 2**50'
     refused "is damaged: cannot read tables/queries/id" explain changed
     change_shard 'del shard["tables/queries/id"]'
-    refused "is damaged" explain changed
+    refused "row 0 of the column queries/id is out of range" explain changed
     change_shard 'shard.attrs.modify("format_version", 99)'
     refused "has format 99" explain changed
     change_shard 'pass'
@@ -177,6 +177,34 @@ for shard in h5py.File("run/run.h5").values():
     refused "no longer gives the run's plan" explain run --only distinct-visitors
     rm -r corpus
     refused "run the corpus again" explain run --only daily-peak
+}
+
+columns_in() { h5ls -r "$1"/shards/*.h5 | cut -d' ' -f1; }
+
+# tests/stored/format-2 holds what the first version with that format wrote for
+# `run corpus --out run`. It stays as it is.
+test_a_run_of_format_2_opens() {
+    cp -r "$root"/tests/stored/format-2/* .
+    expect 1 sketchplan run corpus --out direct
+    rm -r corpus
+    expect 1 sketchplan run run --out again
+    cmp direct/plans.jsonl again/plans.jsonl
+    expect 0 sketchplan explain run --only daily-peak
+    contains stdout "daily-peak: 2 of 2 queries planned"
+    # A column that was renamed would load as if it were new.
+    equal "$(columns_in run | grep -vxFf <(columns_in direct))" ""
+}
+
+test_a_column_or_table_that_a_run_predates_has_its_default() {
+    workload 'sum(latency)' >w.json
+    expect 0 sketchplan run w.json --out plain
+    sed -i 's/"accuracy":/"max_latency_ms":1e-9,&/' w.json
+    expect 1 sketchplan run w.json --out out
+    change_shard 'del shard["offsets/state_sizes"], shard["tables/state_sizes"]; [
+        shard["tables/queries"].pop(name) for name in ("recorded_as", "views", "schedule.times",
+        "schedule.time_count", "max_latency_ms.stated", "max_latency_ms.value")]'
+    expect 0 sketchplan run changed --out again
+    cmp plain/plans.jsonl again/plans.jsonl
 }
 
 test_the_manual_s_example_runs_and_it_names_every_column() {

@@ -56,8 +56,9 @@ static const char *path_of(ShardName name) { return test_format("%s/%s", folder(
 
 static bool save(ShardWorkloads *workloads, ShardName *name, Error *error) {
     OutputFile output;
-    bool written = shard_write(test_scratch_path("run/shards"), workloads, &output, name, error) &&
-                   output_files_commit(&output, 1, error);
+    bool written =
+        shard_write(test_scratch_path("run/shards"), workloads, NULL, &output, name, error) &&
+        output_files_commit(&output, 1, error);
     shard_workloads_free(workloads);
     return written;
 }

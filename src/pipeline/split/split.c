@@ -197,7 +197,23 @@ Split *split_plan(Workload *workload, const PlanOptions *options, SplitOptions h
     return sound ? split : NULL;
 }
 
+/* Only rank 0 has heard from every part which queries it gave up. */
+static void share_statuses(Workload *workload, const Team *team) {
+    if (!team->other_ranks) return;
+    Text statuses = {0};
+    for (uint32_t i = 0; i < workload->queries.count; i++)
+        text_add_char(&statuses, (char)workload->queries.items[i].status);
+    team->broadcast(team->link, 0, &statuses);
+    for (uint32_t i = 0; i < workload->queries.count; i++) {
+        Query *query = &workload->queries.items[i];
+        query->status = (QueryStatus)statuses.bytes[i];
+        if (query->status != QUERY_PLANNED && !query->reason) query->reason = "";
+    }
+    text_free(&statuses);
+}
+
 static double cost_if_split_aligned(const Split *split) {
+    share_statuses(split->workload, split->team);
     Workload aligned;
     if (!workload_align(split->workload, &aligned)) return NAN;
     Error error;
