@@ -12,7 +12,7 @@
 
 enum { DEFAULT_INTERVAL_MS = 60 * 1000 };
 
-typedef enum { NAME_OF_FILE, NAME_OF_QUERY, NAME_OF_COHORT } NameKind;
+typedef enum { NAME_OF_FILE, NAME_OF_QUERY, NAME_OF_COHORT, NAME_OF_RECORD } NameKind;
 
 Schedule input_default_schedule(const InputOptions *options) {
     return (Schedule){.kind = SCHEDULE_INTERVAL,
@@ -117,6 +117,17 @@ static void complete_queries(WorkloadReader *reader) {
     }
 }
 
+/* Asking counts as a use, so a name with one writer then has two. */
+static void find_sole_writers(WorkloadReader *reader) {
+    Query *queries = reader->workload->queries.items;
+    uint32_t count = reader->workload->queries.count;
+    for (Query *query = queries; query < queries + count; query++)
+        if (query->recorded_as) count_uses(reader, NAME_OF_RECORD, query->recorded_as);
+    for (Query *query = queries; query < queries + count; query++)
+        if (query->is_recorded_as_is)
+            query->is_recorded_as_is = count_uses(reader, NAME_OF_RECORD, query->recorded_as) == 2;
+}
+
 static void warn_of_what_is_unused(WorkloadReader *reader) {
     Error warning;
     if (reader->tables.all.count && !reader_has_sql(reader)) {
@@ -166,6 +177,7 @@ static bool settle(WorkloadReader *reader, const char *path, Error *error) {
         catalog_add(&workload->catalog, reader->tables.all.items[i].table);
     query_ids_assign(reader);
     complete_queries(reader);
+    find_sole_writers(reader);
     views_share(reader);
     mentions_settle(reader);
     facts_files_finish(reader, &reader->scraped);

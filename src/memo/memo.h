@@ -185,6 +185,7 @@ typedef struct {
     GroupList roots;   /* per query; no id where it is not planned */
     GroupList writers; /* the results of recording rules, by source */
     GroupList order;   /* after memo_sort: every group, after all that any candidate of it reads */
+    Map recorder_by_group; /* the rule whose series may be read in a result's place */
     Map group_by_hash, source_by_name, summary_by_hash, level_by_hash, grid_by_group;
 } Memo;
 
@@ -317,6 +318,12 @@ static inline const Family *group_family(const Memo *memo, GroupId group) {
 
 static inline const Parameters *summary_parameters(const Memo *memo, SummaryId summary) {
     return &memo->summaries.items[summary.index].parameters;
+}
+
+/* How often a recording rule stores the group's result, or 0: see rules/recorded_results.c. */
+static inline int64_t recorded_period_ms(const Memo *memo, GroupId group) {
+    uint32_t rule = map_find(&memo->recorder_by_group, map_key(group.index, 0, 0, 0));
+    return rule == NO_INDEX ? 0 : memo->workload->queries.items[rule].schedule.interval_ms;
 }
 
 /* For messages. */

@@ -93,7 +93,9 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
     if (!at_ingestion && operation->kind == OPERATOR_SCAN &&
         !stated_or(deployment->raw_data_retained, true))
         return PRUNED_RAW_DATA_NOT_RETAINED;
-    if (alternative == AT_QUERY_KEPT && !stated_or(deployment->query_time_results_retained, false))
+    if (alternative == AT_QUERY_KEPT &&
+        !stated_or(deployment->query_time_results_retained, false) &&
+        !recorded_period_ms(memo, group))
         return PRUNED_RESULTS_NOT_RETAINED;
     if (family && group_family(memo, group) && (chain || alternative_is_kept(alternative)) &&
         lacks_windows(deployment, family))

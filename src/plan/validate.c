@@ -29,6 +29,8 @@ static const char *check_kept(const Plan *plan, const PlanNode *kept, Place want
     if (chain && kept->period_ms != node_operation(plan, kept)->step_ms)
         return "is not renewed with each window";
     if (!alternative_is_at_ingestion(kept->alternative)) {
+        int64_t recorded = recorded_period_ms(plan->memo, node_group(plan, kept));
+        if (recorded && kept->period_ms != recorded) return "is not renewed with its rule";
         Place refresh =
             place_of_refresh(plan->contexts, kept->period_ms, node_operation(plan, kept));
         if (compare_places(&kept->place, &refresh) != 0) return "does not run once each period";

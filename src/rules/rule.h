@@ -23,6 +23,7 @@ void add_rollups(const RuleRun *run);
 void add_common_groups(const RuleRun *run);
 void add_wider_rollups(const RuleRun *run);
 void add_shared_selections(const RuleRun *run);
+void add_recorded_results(const RuleRun *run);
 void add_top_k_reuse(const RuleRun *run);
 void add_chains(const RuleRun *run);
 void add_whole_windows(const RuleRun *run);

@@ -34,6 +34,7 @@ static const struct {
     {"wider-rollups", STEP_REUSE, add_wider_rollups, false},
     {"common-groups", STEP_REUSE, add_common_groups, false},
     {"shared-selections", STEP_REUSE, add_shared_selections, false},
+    {"recorded-results", STEP_REUSE, add_recorded_results, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }

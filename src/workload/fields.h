@@ -46,6 +46,7 @@
     FIELD(in.text, STRING)                                                                         \
     FIELD(in.has_variables, FLAG)                                                                  \
     FIELD(in.recorded_as, OPTIONAL_STRING)                                                         \
+    FIELD(in.is_recorded_as_is, FLAG)                                                              \
     FIELD(in.language, ENUM(LANGUAGE_CLICKHOUSE))                                                  \
     FIELD(in.views, ROW(views))                                                                    \
     POSITION_FIELDS(FIELD, in.origin)                                                              \

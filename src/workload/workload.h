@@ -24,6 +24,8 @@ typedef struct {
      */
     bool has_variables;
     const char *recorded_as; /* the metric that a recording rule writes; else NULL */
+    /* That metric holds its results and nothing else: it has no labels, limit or second writer. */
+    bool is_recorded_as_is;
     Language language;
     const View *views;    /* the newest of the SQL views that it can see, or NULL */
     Position origin;      /* of the text's first character */

@@ -91,6 +91,13 @@ static void show_rule(const WorkloadReader *reader, const Group *group, const Va
                                  file->is_in_folder ? file->relative_path : path_name(file->path)});
 }
 
+/* Labels may overwrite a result's own, and over a limit nothing is written. */
+static bool changes_results(const Value *rule_or_group) {
+    const Value *labels = value_get(rule_or_group, "labels");
+    const char *limit = scalar_text(rule_or_group, "limit");
+    return (labels && labels->first) || (limit && strcmp(limit, "0") != 0);
+}
+
 static void read_rule(RuleReader *reader, const Group *group, const Value *rule) {
     Workload *workload = reader->whole->workload;
     Arena *arena = &workload->arena;
@@ -104,6 +111,8 @@ static void read_rule(RuleReader *reader, const Group *group, const Value *rule)
                    .schedule = group->schedule};
     if (scalar_text(rule, "record") || (type && strcmp(type, "recording") == 0))
         query.recorded_as = query.name;
+    query.is_recorded_as_is =
+        query.recorded_as && !changes_results(rule) && !changes_results(group->value);
     const Value *text = value_get(rule, is_listed ? "query" : "expr");
     if (text && text->text) query_take_text(&query, text, arena);
 

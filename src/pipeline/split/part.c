@@ -38,6 +38,7 @@ static void supply_operand(Cutter *cutter, Node *operand, Hash reader) {
     if (own == fresh) {
         Query exact = cutter->query;
         exact.target = (Target){0};
+        exact.is_recorded_as_is = false;
         add_portion(cutter, exact, group, true);
     }
     VECTOR_PUSH(&part->supplies,

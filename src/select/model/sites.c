@@ -111,9 +111,15 @@ static void add_common_divisors(IntegerVector *periods) {
 }
 
 /* A result can be kept on any grid that some of its recurring readers have in common. Other readers
- * offer none: the grid of a single moment is decades wide, and would be renewed for nothing. */
+ * offer none: the grid of a single moment is decades wide, and would be renewed for nothing. A
+ * result that only a recording rule keeps is had on that rule's grid. */
 static void find_periods(Readers *all) {
     all->periods.count = 0;
+    int64_t recorded = recorded_period_ms(all->model->memo, all->group);
+    if (recorded) {
+        VECTOR_PUSH(&all->periods, recorded);
+        return;
+    }
     int64_t common = 0;
     for (uint32_t i = 0; i < all->readers.count; i++) {
         const Context *context =
