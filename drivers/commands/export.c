@@ -4,10 +4,10 @@
 #include "report/export/export.h"
 
 static ExportOptions wanted;
-static unsigned target; /* there is only one */
+static const char *target;
 
 static const Option options[] = {
-    {"to", "prometheus", "What is to run the rules.", .choice = &target},
+    {"to", "prometheus", "What is to run the rules.", .text = &target},
     {"out", "DIR", "The folder for the rule files and the note.", .text = &given_settings.out_path},
     {"top", "N", "Make only the N changes that save most.", .whole = &wanted.most_changes,
      .least = 1},
@@ -19,7 +19,9 @@ static const Option options[] = {
 
 static bool check_usage(const Settings *settings, Error *error) {
     if (!settings->inputs.count) return fail(error, "export needs rule files or a folder of them");
-    if (!options_given("to")) return fail(error, "export needs --to prometheus");
+    if (!target) return fail(error, "export needs --to prometheus");
+    if (strcmp(target, "prometheus") != 0)
+        return fail(error, "--to takes only prometheus, not \"%s\"", target);
     return (settings->out_path && *settings->out_path) || fail(error, "export needs --out DIR");
 }
 

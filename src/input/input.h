@@ -10,6 +10,7 @@
 typedef struct {
     const Value *rule, *group; /* the group is NULL for a rule outside any */
     bool is_listed;            /* both are as /api/v1/rules lists them */
+    Schedule schedule;         /* of the group, also where the rule is not planned */
     uint32_t query;            /* the workload's newest */
     const char *path, *name;   /* of its file; the name is without the folder that was named */
 } SeenRule;

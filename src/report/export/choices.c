@@ -149,7 +149,7 @@ static Site *shared_site_of(Chooser *chooser, GroupId group) {
 /* ---- Recordings ---- */
 
 /* A rule over its limit fails. Its labels must overwrite none, so that they can be taken off. */
-static bool can_record_with(const Chooser *chooser, GroupId result, Labels labels) {
+static bool can_record_with(const Chooser *chooser, GroupId result, RuleLabels labels) {
     for (uint32_t i = 0; i < labels.count; i++)
         if (!*labels.items[i].name ||
             !surely_lacks_label(chooser->memo, result, labels.items[i].name))
@@ -157,9 +157,9 @@ static bool can_record_with(const Chooser *chooser, GroupId result, Labels label
     return !group_at_hand(chooser)->has_limit;
 }
 
-static bool differ_in_a_label(Labels a, Labels b) {
+static bool differ_in_a_label(RuleLabels a, RuleLabels b) {
     for (uint32_t i = 0; i < a.count; i++) {
-        const char *other = labels_get(b, a.items[i].name);
+        const char *other = rule_label(b, a.items[i].name);
         if (other && strcmp(other, a.items[i].value) != 0) return true;
     }
     return false;
@@ -334,7 +334,7 @@ static void define(Chooser *chooser, GroupId group, Site *site) {
 
     /* The occurrence that doubles as the definition has to read the result back too. */
     ExportScope *scope = chooser->scope;
-    Labels labels = group_at_hand(chooser)->labels;
+    RuleLabels labels = group_at_hand(chooser)->labels;
     int64_t interval = group_schedule(scope->setting->rules, chooser->place.group)->interval_ms;
     double price = price_of_recording(&scope->prices, group, interval) +
                    (site->occurrences ? price_of_reading(&scope->prices, group, labels.count) : 0);

@@ -64,7 +64,7 @@ static bool surely_fails(const LabelTest *test, const char *value) {
 }
 
 const char *selector_that_may_match(const MetricNames *names, const Memo *memo, GroupId result,
-                                    const char *name, Labels labels) {
+                                    const char *name, RuleLabels labels) {
     for (uint32_t i = 0; i < names->open_selectors.count; i++) {
         const OpenSelector *selector = &names->open_selectors.items[i];
         bool fails = false;
@@ -72,7 +72,7 @@ const char *selector_that_may_match(const MetricNames *names, const Memo *memo, 
             const LabelTest *test = &selector->tests[j];
             const char *value = strcmp(test->label, METRIC_NAME_LABEL) == 0
                                     ? name
-                                    : labels_get(labels, test->label);
+                                    : rule_label(labels, test->label);
             if (!value && surely_lacks_label(memo, result, test->label)) value = "";
             fails = value && surely_fails(test, value);
         }

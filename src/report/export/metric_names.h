@@ -25,4 +25,4 @@ const char *metric_name_for(const Memo *memo, GroupId result, const RuleGroup *g
 /* The text of a selector that may match `result` once it is recorded under this name and with
  * these labels; else NULL. */
 const char *selector_that_may_match(const MetricNames *names, const Memo *memo, GroupId result,
-                                    const char *name, Labels labels);
+                                    const char *name, RuleLabels labels);

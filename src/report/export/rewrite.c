@@ -34,7 +34,7 @@ static Node *select_recording(Rewriter *rewriter, const Recording *recording, Te
     Ir *ir = rewriter->ir;
     TermId *own = ARENA_NEW(&rewriter->nodes, TermId, recording->labels.count);
     for (uint32_t i = 0; i < recording->labels.count; i++) {
-        Label label = recording->labels.items[i];
+        RuleLabel label = recording->labels.items[i];
         TermId column = ir_column(ir, symbol_of(ir, label.name));
         own[i] = ir_call(ir, FUNCTION_LABEL_EQUAL,
                          (TermId[]){column, ir_string(ir, symbol_of(ir, label.value))}, 2);
@@ -45,7 +45,7 @@ static Node *select_recording(Rewriter *rewriter, const Recording *recording, Te
     return wrap(rewriter, latest, wrap(rewriter, scan, NULL));
 }
 
-static TermId label_set(Rewriter *rewriter, Labels labels) {
+static TermId label_set(Rewriter *rewriter, RuleLabels labels) {
     TermId *columns = ARENA_NEW(&rewriter->nodes, TermId, labels.count);
     for (uint32_t i = 0; i < labels.count; i++)
         columns[i] = ir_column(rewriter->ir, symbol_of(rewriter->ir, labels.items[i].name));

@@ -3,7 +3,7 @@
 #include "input/path.h"
 #include "input/rules/group_schedule.h"
 
-const char *labels_get(Labels labels, const char *name) {
+const char *rule_label(RuleLabels labels, const char *name) {
     for (uint32_t i = 0; i < labels.count; i++)
         if (strcmp(labels.items[i].name, name) == 0) return labels.items[i].value;
     return NULL;
@@ -94,28 +94,28 @@ static const Value *settings_of(RuleSet *set, SeenRule seen, const char *name) {
     return group.value;
 }
 
-static Labels labels_over(RuleSet *set, const Value *owner, Labels inherited) {
+static RuleLabels labels_over(RuleSet *set, const Value *owner, RuleLabels inherited) {
     const Value *stated = value_get(owner, "labels");
     if (!stated) return inherited;
     uint32_t most = inherited.count;
     FOR_EACH_CHILD(label, stated) { most++; }
-    Label *items = ARENA_NEW(&set->arena, Label, most);
+    RuleLabel *items = ARENA_NEW(&set->arena, RuleLabel, most);
     uint32_t count = 0;
     FOR_EACH_CHILD(label, stated) {
         items[count++] =
-            (Label){label->key, label->text && label->kind != VALUE_NULL ? label->text : ""};
+            (RuleLabel){label->key, label->text && label->kind != VALUE_NULL ? label->text : ""};
     }
-    Labels own = {items, count};
+    RuleLabels own = {items, count};
     for (uint32_t i = 0; i < inherited.count; i++)
-        if (!labels_get(own, inherited.items[i].name)) items[count++] = inherited.items[i];
-    return (Labels){items, count};
+        if (!rule_label(own, inherited.items[i].name)) items[count++] = inherited.items[i];
+    return (RuleLabels){items, count};
 }
 
 static void add_group(RuleSet *set, SeenRule seen, const char *name) {
-    RuleGroup group = {.path = seen.path, .file_name = seen.name};
+    RuleGroup group = {.path = seen.path, .file_name = seen.name, .schedule = seen.schedule};
     group.name = *name ? name : path_without_extension(path_name(seen.name), &set->arena);
     group.settings = settings_of(set, seen, group.name);
-    group.labels = labels_over(set, group.settings, (Labels){0});
+    group.labels = labels_over(set, group.settings, (RuleLabels){0});
     const Value *limit = value_get(group.settings, "limit");
     group.has_limit = limit && !(limit->text && strcmp(limit->text, "0") == 0);
     Names known = NAMES("name", "interval", "query_offset", "limit", "labels", "rules");
@@ -135,7 +135,7 @@ static void add_rule(void *viewer, SeenRule seen) {
     RuleSet *set = viewer;
     const Query *query = &set->workload->queries.items[seen.query];
     uint32_t number =
-        map_intern(&set->group_by_cohort, hash_string(query->schedule.cohort), set->groups.count);
+        map_intern(&set->group_by_cohort, hash_string(seen.schedule.cohort), set->groups.count);
     if (number == set->groups.count) add_group(set, seen, query->group_name);
     RuleGroup *group = &set->groups.items[number];
     Rule rule = {.record = query->recorded_as, .query = seen.query};

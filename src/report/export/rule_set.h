@@ -6,15 +6,15 @@
 
 typedef struct {
     const char *name, *value;
-} Label;
+} RuleLabel;
 
 typedef struct {
-    const Label *items;
+    const RuleLabel *items;
     uint32_t count;
-} Labels;
+} RuleLabels;
 
 /* NULL if it is not among them. */
-const char *labels_get(Labels labels, const char *name);
+const char *rule_label(RuleLabels labels, const char *name);
 
 typedef struct {
     uint32_t group, position;
@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     const Value *value;
     const char *record; /* NULL for an alert */
-    Labels labels;      /* its own, and those of its group that it does not override */
+    RuleLabels labels;  /* its own, and those of its group that it does not override */
     uint32_t query;
 } Rule;
 
@@ -31,7 +31,8 @@ typedef struct {
     const Value *settings; /* its keys, with "rules" left empty */
     const char *name;
     const char *path, *file_name; /* as SeenRule has them */
-    Labels labels;
+    RuleLabels labels;
+    Schedule schedule;
     bool has_limit;
     const char *foreign_key; /* one that Prometheus does not know; else NULL */
     VECTOR(Rule) rules;
@@ -65,5 +66,5 @@ static inline const Query *query_at(const RuleSet *set, RulePlace place) {
 }
 
 static inline const Schedule *group_schedule(const RuleSet *set, uint32_t group) {
-    return &query_at(set, (RulePlace){group, 0})->schedule;
+    return &set->groups.items[group].schedule;
 }

@@ -81,13 +81,19 @@ static void choose(ExportScope *scope) {
 
 Changes plan_scope(const Setting *setting, const uint32_t *groups, uint32_t count) {
     ExportScope scope = {.setting = setting};
-    Workload without_queries = {.deployment = setting->rules->workload->deployment};
-    memo_init(&scope.memo, &without_queries, true);
+    Workload workload = {.deployment = setting->rules->workload->deployment};
+    memo_init(&scope.memo, &workload, true);
     for (uint32_t i = 0; i < count; i++) add_rules(&scope, groups[i]);
+    /* To the memo's rules they all run at the same moments. Who may read whom is settled later. */
+    for (uint32_t i = 0; i < scope.rules.count; i++) {
+        VECTOR_PUSH(&workload.queries,
+                    (Query){.schedule = *group_schedule(setting->rules, *groups)});
+        VECTOR_PUSH(&scope.memo.roots, scope.rules.items[i].root);
+    }
     take_facts(&scope.memo, setting->costs);
     const PlanOptions *options = setting->options;
-    rules_pass2(&scope.memo, (RuleOptions){options->disabled_rules | 1U << 6 | 3U << 10,
-                                           options->original_rules, false});
+    rules_reuse(&scope.memo, (RuleOptions){.disabled = options->disabled_rules,
+                                           .original_only = options->original_rules});
 
     scope.prices = prices_estimate(&scope.memo, setting->costs->model);
     for (uint32_t i = 0; i < scope.rules.count; i++) {
@@ -103,5 +109,6 @@ Changes plan_scope(const Setting *setting, const uint32_t *groups, uint32_t coun
     prices_free(&scope.prices);
     VECTOR_FREE(&scope.rules);
     memo_free(&scope.memo);
+    VECTOR_FREE(&workload.queries);
     return scope.changes;
 }

@@ -35,7 +35,7 @@ typedef struct {
     GroupId result;
     RulePlace place; /* as Change has it */
     const char *name;
-    Labels labels;
+    RuleLabels labels;
     uint32_t definition, recorded; /* results of the graph for a new rule; else NO_INDEX */
     int64_t staleness_ms;          /* the most that its own inputs can have */
 } Recording;

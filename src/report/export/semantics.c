@@ -139,6 +139,7 @@ Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {
         for (uint32_t i = 1; i < expression.input_count; i++) {
             const Behaviour *input = &all[expression.inputs[i].index];
             result->can_fail |= input->can_fail;
+            result->filters_labels |= input->filters_labels;
             result->reads_series |= input->reads_series;
             result->reads_rules |= input->reads_rules;
         }
@@ -148,7 +149,7 @@ Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {
         case OPERATOR_AGGREGATE: follow_aggregate(ir, operation, result); break;
         case OPERATOR_JOIN: follow_join(memo, all, expression, result); break;
         case OPERATOR_CALL: follow_call(memo, expression, result); break;
-        default: break;
+        default: result->filters_labels |= is_label_filter(ir, operation);
         }
         if (!mentions_name(ir, operation)) continue;
         result->naming = NAMING_ANY;
@@ -165,9 +166,9 @@ bool is_label_filter(const Ir *ir, const Operation *operation) {
 bool can_be_recorded(const Memo *memo, const Behaviour *behaviours, GroupId group) {
     const Behaviour *behaviour = &behaviours[group.index];
     const Operation *operation = group_operation(memo, group);
-    return memo->groups.shape[group.index] == SHAPE_VECTOR &&
-           !is_label_filter(&memo->ir, operation) && operation->kind != OPERATOR_TIME_RANGE &&
-           behaviour->reads_series && behaviour->naming != NAMING_ANY && !behaviour->can_fail;
+    return memo->groups.shape[group.index] == SHAPE_VECTOR && !behaviour->filters_labels &&
+           operation->kind != OPERATOR_TIME_RANGE && behaviour->reads_series &&
+           behaviour->naming != NAMING_ANY && !behaviour->can_fail;
 }
 
 bool lets_inputs_be_replaced(const Memo *memo, GroupId group) {

@@ -13,6 +13,7 @@ typedef struct {
     /* On some data. A rule that fails writes no stale markers, so its readers would go on with old
      * samples where they used to fail. */
     bool can_fail;
+    bool filters_labels; /* somewhere in it, which PromQL cannot write */
     bool reads_series;
     bool reads_rules; /* a series that some rule may write */
 } Behaviour;
