@@ -257,16 +257,13 @@ static void count_kinds(const Example *example, uint32_t first, uint32_t count, 
 static const Grammar grammar = {
     .recursive = "V",
     .rules = {
-        ['V'] =
-            FORMS("%A", "%A", "%A", "%A > %T", "%S", "%S > %T", "last_over_time(level[4m]) > %T",
-                  "%J / %J", "(%V) or (%V)", "(%V) and on (job) (%V)", "(%V) unless (%V) > %T",
-                  "max(%V)", "(%V) * 3", "%J > on (job) %J * 0.731", "%A > scalar(sum(%S)) * 0.137",
-                  "sum by (job) (%S * on (job) group_left () %J)", "sum(topk(1, %A))",
-                  "label_replace(%A, \"new\", \"$1\", \"job\", \"(.*)\")",
-                  "count by (__name__) (%V)", "absent(%A)", "max_over_time((%J)[3m:1m])",
-                  "histogram_quantile(0.5, sum by (le) (rate(took_bucket{job=\"v0\"}[5m])) or "
-                  "sum by (le) (rate(took_bucket[5m])))",
-                  "%H"),
+        ['V'] = FORMS(
+            "%A", "%A", "%A", "%A > %T", "%S", "%S > %T", "last_over_time(level[4m]) > %T",
+            "%J / %J", "(%V) or (%V)", "(%V) and on (job) (%V)", "(%V) unless (%V) > %T", "max(%V)",
+            "(%V) * 3", "%J > on (job) %J * 0.731", "%A > scalar(sum(%S)) * 0.137",
+            "sum by (job) (%S * on (job) group_left () %J)", "sum(topk(1, %A))",
+            "label_replace(%A, \"new\", \"$1\", \"job\", \"(.*)\")", "count by (__name__) (%V)",
+            "absent(%A)", "max_over_time((%J)[3m:1m])", "histogram_quantile(0.5, %B or %B)", "%H"),
         ['A'] = FORMS("%O%G (%S)", "sum%G (%S)", "%J", "sum by (job, zone) (%S)"),
         ['J'] = FORMS("sum by (job) (%S)"),
         ['S'] = FORMS("rate(hits_total%M[5m])", "rate(hits_total%M[5m])",
@@ -274,6 +271,8 @@ static const Grammar grammar = {
         ['M'] = FORMS("", "", "", "{zone=\"v0\"}", "{zone!=\"v0\"}", "{job=~\"v1|v2\"}"),
         ['O'] = FORMS("sum", "count", "max", "min", "avg"),
         ['G'] = FORMS("", " by (job)", " by (zone, job)", " without (pod)", " without (pod, zone)"),
+        ['B'] = FORMS("sum by (le) (rate(took_bucket[5m]))",
+                      "sum by (le) (rate(took_bucket{le=\"2\"}[5m]))"),
         ['T'] = FORMS("0.377", "1.913"),
         /* What depends on time, or on other rules. */
         ['H'] =
@@ -288,10 +287,12 @@ static void add_rule(Random *random, char group, uint32_t number, Data data, Tex
         text_clear(&expression);
         grammar_expand(&grammar, random, records && random_below(random, 2) ? "%A" : "%V", 2,
                        &expression);
-    } while ((data == DATA_STEADY &&
-              (strchr(expression.bytes, '@') || strstr(expression.bytes, "timestamp"))) ||
-             (strstr(expression.bytes, "__name__") && strstr(expression.bytes, " or ")));
-    for (char *at = expression.bytes; (at = strchr(at, '@'));) *at = group;
+    } while (
+        (data == DATA_STEADY && (strchr(text_string(&expression), '@') ||
+                                 strstr(text_string(&expression), "timestamp"))) ||
+        (strstr(text_string(&expression), "__name__") && strstr(text_string(&expression), " or ")));
+    for (size_t i = 0; i < expression.length; i++)
+        if (expression.bytes[i] == '@') expression.bytes[i] = group;
 
     static const char *const templates[] = {"{{ $labels }}", "{{ $labels.job }} {{ $value }}"};
     if (!records)

@@ -78,8 +78,9 @@ static void write_change(const Export *export, const Change *change, const char 
                                                : query_at(export->rules, change->place)->text);
     text_add(text, "\n   Saving:   ");
     add_monthly(text, change->saving);
-    text_format(text, ", %.2g%% of the cost\n   Series:   %s%.0f added\n",
-                fmin(100 * change->saving / export->cost_before, 99),
+    double percent = 100 * change->saving / export->cost_before;
+    text_format(text, ", %s%.2f%% of the cost\n   Series:   %s%.0f added\n",
+                percent < 0.01 ? "under " : "", fmax(percent, 0.01),
                 change->expression ? "about " : "", ceil(change->series));
     int64_t wait = write_readings(change, text);
     text_add(text, "   Complete: ");

@@ -180,6 +180,7 @@ ExportedFiles export_rule_files(Export *export) {
         if (file == files.count)
             VECTOR_PUSH(&files, (ExportedFile){.name = new_file_name(group->file_name, &file_names,
                                                                      &export->arena)});
+        CHECK(file < files.count);
         VECTOR_PUSH(&files.items[file].groups, i);
     }
     tally_free(&group_names);
