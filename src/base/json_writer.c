@@ -1,5 +1,7 @@
 #include "base/json_writer.h"
 
+#include "base/digits.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,11 +80,9 @@ void json_put_number(JsonWriter writer, const char *key, double value) {
         json_put_null(writer, key);
         return;
     }
-    /* A plan of exact queries is full of zeros, and printf is slow even at those. */
-    char digits[32] = "0";
-    int length =
-        value == 0 && !signbit(value) ? 1 : snprintf(digits, sizeof digits, "%.12g", value);
-    require(yajl_gen_number(after_key(writer, key), digits, (size_t)length));
+    char digits[DIGITS_BYTES];
+    size_t length = twelve_digits(value, digits);
+    require(yajl_gen_number(after_key(writer, key), digits, length));
 }
 
 void json_put_string(JsonWriter writer, const char *key, const char *value) {

@@ -20,7 +20,7 @@ void text_make_room(Text *text, size_t length);
 /* For bytes that do not fit: true if they went straight to the sink; else there is room now. */
 bool text_spill(Text *text, const char *bytes, size_t length);
 
-/* Inline, since JSON is written a quote and a comma at a time. */
+/* Inline, since JSON is written a quote, a comma or a level of indentation at a time. */
 static inline void text_add_bytes(Text *text, const char *bytes, size_t length) {
     if (text->length + length >= text->capacity && text_spill(text, bytes, length)) return;
     char *end = text->bytes + text->length;
@@ -28,6 +28,8 @@ static inline void text_add_bytes(Text *text, const char *bytes, size_t length) 
     end[length] = '\0';
     if (length == 1)
         *end = *bytes;
+    else if (length == 2)
+        memcpy(end, bytes, 2);
     else if (length)
         memcpy(end, bytes, length);
 }
