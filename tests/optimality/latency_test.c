@@ -6,6 +6,7 @@
 #include "tests/optimality/trial.h"
 
 enum { MOST_QUERIES = 8 };
+enum { MOST_EXACT_WAYS = 600 }; /* beyond which closing the last of the gap can take seconds */
 
 typedef struct {
     uint32_t compared, proven, dearer, refusing, by_glpk;
@@ -79,13 +80,12 @@ static void expect_binding_limits(const Tally *tally) {
 }
 
 TEST(limited_workloads_cost_what_brute_force_finds) {
-    enum { MOST_WAYS = 600 }; /* beyond which closing the last of the gap can take seconds */
     Tally tally = {0};
     uint32_t count = seed_count(600);
     for (uint32_t seed = 0; seed < count; seed++) {
         Trial *unlimited = trial_of_seed(seed, WORKLOAD_TINY, 0);
         if (!unlimited) continue;
-        Trial *trial = planning_summary(unlimited->planning).ways <= MOST_WAYS
+        Trial *trial = planning_summary(unlimited->planning).ways <= MOST_EXACT_WAYS
                            ? add_limits(unlimited, seed, &unlimited->planning->options)
                            : NULL;
         if (trial) {
@@ -157,7 +157,9 @@ TEST(extreme_workloads_meet_their_limits) {
     for (uint32_t seed = 0; seed < seed_count(150); seed++) {
         Trial *unlimited = trial_of_seed(seed, WORKLOAD_EXTREME, 0);
         if (!unlimited) continue;
-        Trial *trial = add_limits(unlimited, seed, &unlimited->planning->options);
+        PlanOptions options = unlimited->planning->options;
+        if (planning_summary(unlimited->planning).ways > MOST_EXACT_WAYS) options.search.gap = 0.01;
+        Trial *trial = add_limits(unlimited, seed, &options);
         if (trial) {
             dearer += trial->planning->plan.cost > unlimited->planning->plan.cost;
             trial_free(trial);
