@@ -2,6 +2,8 @@
 
 #include "cluster/run.h"
 #include "cluster/signals.h"
+#include "store/first_format.h"
+#include "store/run_marks.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -51,10 +53,20 @@ static void add_summary(Text *text, const RunResult *result, int ranks, const ch
     text_format(text, "Output     %s (plans.jsonl, summary.csv, run.h5, stats.json)\n", folder);
 }
 
+/* Or a snapshot of the new run would take all other workloads for removed. */
+static void inherit_only(Settings *settings) {
+    const char *corpus = settings->inputs.items[0];
+    Error ignored;
+    if (!settings->only_id && is_run_folder(corpus))
+        settings->only_id =
+            value_peek_name(stored_command_line(corpus, &settings->arena, &ignored), "only");
+}
+
 /* The launcher passes on rank 0's status. Were another rank to fail too, it would only race to
  * kill rank 0. */
 static ExitStatus execute(Settings *settings) {
     signals_catch(STATUS_INTERRUPTED);
+    inherit_only(settings);
     Network *network = network_open();
     RunResult result;
     Error error = {0};

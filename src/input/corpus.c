@@ -171,6 +171,7 @@ static bool open_file(Corpus *corpus, Error *error) {
     TRY(source_begin(corpus->path, corpus->path, &corpus->file, error));
     if (query_log_is(source->bytes, source->length)) return open_single(corpus, error);
     TRY(source_finish(corpus->path, &corpus->file, error));
+    TRY(format_check_is_no_plan(source, error));
     Syntax syntax = format_syntax(source);
     if (syntax == SYNTAX_JSON_LINES) return open_lines(corpus, error);
     if (syntax != SYNTAX_JSON) return open_single(corpus, error);

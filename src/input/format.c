@@ -85,6 +85,12 @@ bool format_starts_like_plan(const Source *source) {
     return source_contains_any(&start, NAMES("\"sketchplan-plan/1\"")) && *start.bytes != '[';
 }
 
+bool format_check_is_no_plan(const Source *source, Error *error) {
+    return !format_starts_like_plan(source) ||
+           fail(error, "%s holds plans, and no workloads; to use a run, name its folder",
+                source->start.file);
+}
+
 bool format_is_for_monitoring(const Value *root) {
     return value_get(root, "groups") || value_get(root, "apiVersion") || dashboard_is(root);
 }

@@ -53,6 +53,7 @@ bool format_may_list_entries(const Source *source);
 
 /* Whether its first bytes are those of a plan that this release reads. */
 bool format_starts_like_plan(const Source *source);
+bool format_check_is_no_plan(const Source *source, Error *error);
 
 /* Whether it is a rule file or a dashboard, which may well be empty. */
 bool format_is_for_monitoring(const Value *root);

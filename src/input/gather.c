@@ -51,7 +51,10 @@ static bool read_loaded(WorkloadReader *reader, const InputFile *file, Loaded *l
         return query_log_read_rest(reader, &reader->logs, source->bytes, source->length,
                                    loaded->is_whole ? -1 : loaded->text.descriptor, file->name,
                                    error);
-    case SYNTAX_JSON_LINES: read_lines(reader, source, file->is_in_folder); break;
+    case SYNTAX_JSON_LINES:
+        TRY(file->is_in_folder || format_check_is_no_plan(source, error));
+        read_lines(reader, source, file->is_in_folder);
+        break;
     case SYNTAX_SQL: script_read(reader, source, file->relative_path); break;
     case SYNTAX_OTHER:
     case SYNTAX_NONE: break;

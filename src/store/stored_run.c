@@ -121,6 +121,10 @@ static bool add_items(Corpus *corpus, Error *error) {
 }
 
 Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Error *error) {
+    if (strcmp(path_name(path), "run.h5") == 0) {
+        fail(error, "%s only links to shards; to use a run, name its folder", path);
+        return NULL;
+    }
     if (!is_run_folder(path)) return corpus_open_with(path, options, error);
     Corpus *corpus = ALLOCATE(Corpus, 1);
     corpus->path = arena_string(&corpus->arena, path);

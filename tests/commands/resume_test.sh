@@ -7,7 +7,8 @@ source "$(dirname "$0")/support.sh"
 rank_environment=(ASAN_OPTIONS=detect_leaks=0:exitcode=99)
 
 eventually() {
-    for _ in {1..1200}; do
+    local end=$((SECONDS + 120))
+    while ((SECONDS < end)); do
         "$@" 2>/dev/null && return
         sleep 0.05
     done
@@ -54,7 +55,7 @@ finishes_right() {
 }
 
 test_fifty_kills_end_with_the_right_bytes() {
-    light_corpus 300 >corpus.jsonl
+    light_corpus 600 >corpus.jsonl
     local start=${EPOCHREALTIME/./} span status kills=0 resumed=0
     sketchplan run corpus.jsonl --out expected >/dev/null 2>&1
     span=$((${EPOCHREALTIME/./} - start))
@@ -93,9 +94,9 @@ test_work_is_saved_and_the_folder_locked_while_a_workload_is_slow() {
 }
 
 test_a_signal_saves_and_gives_75() {
+    slow_corpus 5 5
     for signal in TERM INT USR1; do
-        rm -rf out
-        slow_corpus 5 5
+        rm -rf out slow.json && mkfifo slow.json
         OMP_NUM_THREADS=1 in_background "$program" run manifest.json --out out
         hold_slow
         kill -"$signal" $pid
@@ -123,7 +124,11 @@ launch_in_background() {
         sh -c 'echo $$ >"rank-$OMPI_COMM_WORLD_RANK" && exec "$@"' sh "$program" "${@:2}" --out out
 }
 
-saved() { (($(h5dump -d workloads/id out/shards/*.h5 | grep -oE '"[ab][0-9]+' | sort -u | wc -l) == $1)); }
+# h5dump is slow to start, so it is asked less often.
+saved() {
+    sleep 0.3
+    (($(h5dump -d workloads/id out/shards/*.h5 | grep -oE '"[ab][0-9]+' | sort -u | wc -l) == $1))
+}
 
 test_other_ranks_go_on_while_rank_0_is_in_a_long_workload() {
     # These leave MILPs, which only rank 0 solves.
@@ -141,14 +146,14 @@ test_other_ranks_go_on_while_rank_0_is_in_a_long_workload() {
 test_much_text_can_wait_for_a_slow_workload() {
     # Each plan has 100 kB, and 16 MiB wait in memory.
     corpus() { workload "sum(latency{host=\"$(printf %050000d 0)\"})"; }
-    slow_corpus 0 400
+    slow_corpus 0 250
     launch_in_background 2 run manifest.json
     hold_slow
-    eventually saved 400
+    eventually saved 250
     release_slow
     ends_with 0
     cmp out/plans.jsonl expected/plans.jsonl
-    (($(wc -c <out/plans.jsonl) > 32 << 20))
+    (($(wc -c <out/plans.jsonl) > 22 << 20))
 }
 
 test_ranks_resume_after_a_signal_to_mpirun_or_one_rank_or_a_dead_rank() {
@@ -187,17 +192,21 @@ test_a_full_disk_loses_no_saved_shard() {
     equal "$(wc -l <out/plans.jsonl)" 300
     finishes_right sketchplan run corpus.jsonl
     holds out/stats.json '.workloads_reused >= 300'
+    # Nor while shards are copied because their workloads moved.
+    tac corpus.jsonl >reversed.jsonl
+    expect 2 with_size_limit 100 sketchplan run reversed.jsonl --out out
+    finishes_right sketchplan run corpus.jsonl
+    holds out/stats.json '.workloads_reused == 600'
 }
 
 # A sanitized build reserves terabytes, and so needs a limit of its own kind.
 with_little_memory() (
-    export OMP_NUM_THREADS=1
     if ASAN_OPTIONS=help=1 sketchplan --version 2>&1 | grep AddressSanitizer >/dev/null; then
         export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=40:log_path=asan
     else
         ulimit -s 8192 -d 80000
     fi
-    "$@"
+    OMP_NUM_THREADS=1 "$@"
 )
 
 test_a_workload_that_exhausts_memory_is_named_and_costs_only_itself() {

@@ -49,7 +49,8 @@ test_changing_inserting_removing_or_reordering_leaves_the_others() {
     replans 0 third.jsonl
     tac third.jsonl >fourth.jsonl
     replans 0 fourth.jsonl
-    replans 0 fourth.jsonl
+    expect 0 sketchplan run fourth.jsonl --out out
+    cmp out/plans.jsonl reference/plans.jsonl
     same_tables out reference
 }
 
@@ -219,9 +220,10 @@ test_a_damaged_shard_is_noticed_and_redone() {
         esac
         expect 0 sketchplan run corpus.jsonl --out out
         contains stderr "warning: $shard is damaged"
-        holds out/stats.json '.workloads_planned == 5'
-        replans 0 corpus.jsonl
+        contains out/stats.json '"workloads_planned": 5,'
+        cmp out/plans.jsonl reference/plans.jsonl
     done
+    replans 0 corpus.jsonl
     rm out/shards/*.h5
     replans 5 corpus.jsonl
     echo junk | tee out/{plans.jsonl,summary.csv,run.h5} >/dev/null

@@ -99,6 +99,14 @@ test_solving_again_reuses_what_has_not_changed() {
     contains second/plans.jsonl "quantile_over_time(0.8"
 }
 
+test_a_run_of_one_workload_stays_one_when_solved_again() {
+    corpus 2 >corpus.jsonl
+    expect 0 sketchplan snapshot corpus.jsonl --dir snapshots --update
+    expect 0 sketchplan run corpus.jsonl --only w1 --out first
+    expect 0 sketchplan run first --out second
+    expect 0 sketchplan snapshot second --dir snapshots
+}
+
 test_options_that_cannot_apply_are_refused() {
     corpus 2 >corpus.jsonl
     expect 0 sketchplan run corpus.jsonl --out out
@@ -109,6 +117,9 @@ test_options_that_cannot_apply_are_refused() {
     refused "out has 2 workloads: name one, as in --only w0" explain out
     refused 'out has no workload "w7"' explain out --only w7
     refused "must be the only input" explain out corpus.jsonl
+    refused "to use a run, name its folder" run out/plans.jsonl --out again
+    refused "to use a run, name its folder" run out/run.h5 --out again
+    refused "to use a run, name its folder" explain out/plans.jsonl
     touch out/.unfinished
     refused "the run in out has not finished" run out --out again
 }

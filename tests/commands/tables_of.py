@@ -10,12 +10,14 @@ with h5py.File(sys.argv[1] + "/run.h5") as run:
         indexes = shard["workloads/corpus_index"][:]
         digests = [hashlib.sha256() for _ in indexes]
         for table, columns in shard["tables"].items():
-            offsets = shard["offsets"][table][:]
+            offsets = shard["offsets"][table][:].tolist()
+            if not offsets[-1]:
+                continue
             for name, column in columns.items():
-                values = column[:]
+                values, label = column[:], f"{table}/{name}".encode()
                 for digest, first, end in zip(digests, offsets, offsets[1:]):
                     if end > first:
-                        digest.update(f"{table}/{name}".encode() + values[first:end].tobytes())
+                        digest.update(label + values[first:end].tobytes())
         lines += zip(indexes, shard["workloads/id"].asstr(), (d.hexdigest() for d in digests))
 for line in sorted(lines):
     print(*line)
