@@ -18,12 +18,28 @@ JsonWriter json_writer_open(Text *text, bool indented) {
     yajl_gen_config(generator, yajl_gen_beautify, (int)indented);
     yajl_gen_config(generator, yajl_gen_indent_string, "  ");
     yajl_gen_config(generator, yajl_gen_validate_utf8, 1);
-    return (JsonWriter){generator};
+    return (JsonWriter){generator, text};
 }
 
 void json_writer_close(JsonWriter writer) { yajl_gen_free(writer.generator); }
 
 static void require(yajl_gen_status status) { CHECK(status == yajl_gen_status_ok); }
+
+/* Whether it is ASCII that needs no escape, tested eight bytes at a time. A byte's top bit is set
+ * by its own, or by a borrow from taking a space, or 1 after matching a quote or a backslash. */
+static bool is_plain(const char *text, size_t length) {
+    const uint64_t ones = UINT64_MAX / 255;
+    uint64_t word = ones * ' ', found = 0;
+    for (size_t at = 0; at < length; at += 8) {
+        if (length >= 8)
+            memcpy(&word, text + MIN(at, length - 8), 8);
+        else
+            for (size_t i = 0; i < length; i++) word = word << 8 | (uint8_t)text[i];
+        found |= word | (word - ones * ' ') | ((word ^ ones * '"') - ones) |
+                 ((word ^ ones * '\\') - ones);
+    }
+    return !(found & ones << 7);
+}
 
 static void put_text(JsonWriter writer, const char *text) {
     size_t length = strlen(text);
@@ -39,8 +55,22 @@ static void put_text(JsonWriter writer, const char *text) {
     require(status);
 }
 
+/* A member's key or value. yajl's two passes over each byte took a fifth of a large plan's time, so
+ * for plain text it writes an empty string, which is then filled. */
+static void put_member_text(JsonWriter writer, const char *text) {
+    size_t length = strlen(text);
+    if (!is_plain(text, length)) {
+        put_text(writer, text);
+        return;
+    }
+    require(yajl_gen_string(writer.generator, (const unsigned char *)"", 0));
+    writer.text->length--;
+    text_add_bytes(writer.text, text, length);
+    text_add_char(writer.text, '"');
+}
+
 static yajl_gen after_key(JsonWriter writer, const char *key) {
-    if (key) put_text(writer, key);
+    if (key) put_member_text(writer, key);
     return writer.generator;
 }
 
@@ -91,7 +121,7 @@ void json_put_string(JsonWriter writer, const char *key, const char *value) {
         return;
     }
     after_key(writer, key);
-    put_text(writer, value);
+    (key ? put_member_text : put_text)(writer, value);
 }
 
 JsonWriter json_writer_open_items(Text *text, bool indented) {

@@ -8,6 +8,7 @@
 
 typedef struct {
     struct yajl_gen_t *generator;
+    Text *text;
 } JsonWriter;
 
 /* An indented document ends with a newline; a compact one is one line without. */

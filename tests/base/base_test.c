@@ -55,6 +55,29 @@ TEST(json_stays_json_whatever_the_text) {
     text_free(&text);
 }
 
+static const char *json_of_string(const char *key, const char *value) {
+    Text text = {0};
+    JsonWriter json = json_writer_open(&text, false);
+    if (key) json_begin_object(json, NULL);
+    json_put_string(json, key, value);
+    json_writer_close(json);
+    const char *written = test_format("%s", text_string(&text));
+    text_free(&text);
+    return written;
+}
+
+TEST(a_member_is_escaped_like_any_string_wherever_the_byte_is) {
+    for (size_t length = 1; length < 20; length += 3) {
+        for (size_t at = 0; at < length * 255; at++) {
+            char value[20] = {0};
+            memset(value, 'a', length);
+            value[at / 255] = (char)(1 + at % 255);
+            EXPECT_TEXT(json_of_string("k", value) + strlen("{\"k\":"),
+                        json_of_string(NULL, value));
+        }
+    }
+}
+
 TEST(an_error_can_wrap_itself) {
     Error error;
     fail(&error, "unknown key");
