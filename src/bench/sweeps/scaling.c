@@ -31,6 +31,11 @@ typedef struct {
     const Measurement *steps[MOST_DOUBLINGS];
 } Curve;
 
+/* Rank 0 would plan a smaller workload alone: see split_applies. */
+static uint64_t connected_size(Session *session, uint64_t usual) {
+    return session_size(session, usual, 2000);
+}
+
 static const char *generate_for(Session *session, Series series, uint64_t size) {
     if (series.solve_on) return generate_corpus(session, size);
     Recipe recipe = session_recipe(session, SHAPE_CONNECTED);
@@ -107,7 +112,8 @@ bool sweep_strong(Session *session) {
         Series series = all_series[i];
         /* One rank of one thread is the same whatever is varied. */
         if (i != CORPUS_RANKS && i != CONNECTED_RANKS) curves[i].steps[0] = curves[i - 1].steps[0];
-        uint64_t size = session_size(session, series.solve_on ? 40000 : 200000, 100);
+        uint64_t size =
+            series.solve_on ? session_size(session, 40000, 100) : connected_size(session, 200000);
         TRY(measure_curve(session, series, size, false, &curves[i]));
     }
     judge_pair(session, &curves[CORPUS_RANKS], "2 ranks 1.7 times as fast as 1");
@@ -133,7 +139,7 @@ bool sweep_strong(Session *session) {
 
 bool sweep_weak(Session *session) {
     Curve curves[2] = {0};
-    uint64_t sizes[] = {session_size(session, 2500, 10), session_size(session, 12500, 100)};
+    uint64_t sizes[] = {session_size(session, 2500, 10), connected_size(session, 12500)};
     TRY(measure_curve(session, all_series[CORPUS_RANKS], sizes[0], true, &curves[0]));
     TRY(measure_curve(session, all_series[CONNECTED_RANKS], sizes[1], true, &curves[1]));
     Plot plot = {.title = SAY(session, "Weak scaling: %s workloads or %s queries for each rank",
