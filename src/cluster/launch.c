@@ -19,10 +19,19 @@ bool launch_uses_mpi(void) { return launched_rank() >= 0; }
 bool launch_is_first(void) { return launched_rank() <= 0; }
 
 bool launch_check(Error *error) {
-    long tasks = number_in("SLURM_STEP_NUM_TASKS", 1);
-    if (tasks <= 1 || launch_uses_mpi() || switched_off()) return true;
-    return fail(error,
-                "srun started %ld tasks that cannot reach each other: use --mpi=pmix (or set "
-                "SKETCHPLAN_NO_MPI=1 if each task has its own work)",
-                tasks);
+    if (launch_uses_mpi() || switched_off()) return true;
+    /* MPICH's and Intel's launchers set PMI_SIZE, as does `srun --mpi=pmi2`. */
+    long tasks = number_in("SLURM_STEP_NUM_TASKS", 1), copies = number_in("PMI_SIZE", 1);
+    const char *otherwise = "Set SKETCHPLAN_NO_MPI=1 if each has its own work";
+    if (tasks > 1)
+        return fail(error,
+                    "srun started %ld tasks that cannot reach each other: use --mpi=pmix, as in "
+                    "`srun --mpi=pmix -n %ld sketchplan ...`, or mpirun if `srun --mpi=list` shows "
+                    "no pmix. %s",
+                    tasks, tasks, otherwise);
+    return copies <= 1 ||
+           fail(error,
+                "another MPI's launcher started %ld copies that cannot reach each other: use Open "
+                "MPI's, as in `mpirun -n %ld --bind-to none sketchplan ...`. %s",
+                copies, copies, otherwise);
 }

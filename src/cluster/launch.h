@@ -9,5 +9,5 @@ bool launch_uses_mpi(void);
 /* Whether this is rank 0 or the only process: the one that speaks to the user. */
 bool launch_is_first(void);
 
-/* Fails if srun started several copies that cannot reach each other. */
+/* Fails if a launcher started several copies that cannot reach each other. */
 bool launch_check(Error *error);

@@ -73,4 +73,8 @@ test_srun_without_pmix_is_told_how_to_launch() {
     holds out/stats.json '.ranks == 1'
 }
 
+test_another_mpis_launcher_is_told_how_to_launch() {
+    PMI_SIZE=4 PMI_RANK=0 refused "mpirun -n 4 --bind-to none sketchplan" run corpus --out out
+}
+
 run_tests
