@@ -6,7 +6,6 @@
 #include <math.h>
 
 enum {
-    MOST_OPTIONS = 64,
     FIRST_CODE = 256, /* getopt's code for option 0, clear of all characters */
     HELP_INDENT = 34,
     HELP_WIDTH = 100
@@ -14,14 +13,9 @@ enum {
 
 static const Option help_option = {"help", .help = "Show this help."};
 
-typedef struct {
-    const Option *items[MOST_OPTIONS];
-    int count;
-} Options;
-
 static Options given_options;
 
-static Options options_of(const Command *command) {
+Options options_of(const Command *command) {
     Options options = {0};
     for (size_t list = 0; list < COUNT_OF(command->options); list++) {
         for (const Option *option = command->options[list]; option && option->name; option++) {
@@ -177,6 +171,13 @@ static void add_wrapped(Text *text, size_t column, const char *words) {
     text_add_char(text, '\n');
 }
 
+void option_describe(const Option *option, Text *text) {
+    text_add(text, option->help);
+    if (!option->list_names) return;
+    if (text->bytes[text->length - 1] != ' ') text_add_char(text, ' ');
+    option->list_names(text);
+}
+
 void options_write_help(const Command *command, Text *text) {
     text_format(text, "Usage: sketchplan %s%s%s [OPTION]...\n\n%s\n\nOptions:\n", command->name,
                 *command->arguments ? " " : "", command->arguments, command->purpose);
@@ -186,8 +187,7 @@ void options_write_help(const Command *command, Text *text) {
         size_t start = text->length;
         text_format(text, "  --%s %s", option->name, option->value ? option->value : "");
         Text help = {0};
-        text_add(&help, option->help);
-        if (option->list_names) option->list_names(&help);
+        option_describe(option, &help);
         add_wrapped(text, text->length - start, text_string(&help));
         text_free(&help);
     }

@@ -40,6 +40,16 @@ extern const Option one_workload_options[];
 
 typedef struct Command Command;
 
+enum { MOST_OPTIONS = 64 };
+
+typedef struct {
+    const Option *items[MOST_OPTIONS];
+    int count;
+} Options;
+
+/* In the order of the help, and ending with --help. */
+Options options_of(const Command *command);
+
 /* `arguments[0]` is the command's name. Stops at --help. */
 bool options_parse(const Command *command, int count, char **arguments, bool *wants_help,
                    Error *error);
@@ -48,5 +58,8 @@ bool options_given(const char *name);
 
 /* The first of the list that the command line has, or NULL. */
 const Option *options_first_given(const Option *list);
+
+/* Its help, and the names that it takes. */
+void option_describe(const Option *option, Text *text);
 
 void options_write_help(const Command *command, Text *text);
