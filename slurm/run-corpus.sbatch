@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# Plans a corpus on a cluster. Submit it from the checkout, or set SKETCHPLAN to the program:
-#
-#     sbatch --ntasks=16 --cpus-per-task=4 slurm/run-corpus.sbatch CORPUS --out DIR [OPTION]...
-#
-# Options given to sbatch override those below. Every node must see CORPUS and DIR.
+# run-corpus CORPUS --out DIR [OPTION]...
+#     Plans a corpus. The options are those of `sketchplan run`.
 #SBATCH --job-name=sketchplan
 #SBATCH --ntasks=2
 #SBATCH --cpus-per-task=1
 #SBATCH --time=01:00:00
 #SBATCH --output=sketchplan-%j.log
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
 set -euo pipefail
+: "${SLURM_JOB_ID:?this is a job: start it with sketchplan-submit or slurm/submit}"
+# Slurm runs a copy of this file, but knows where it came from.
+: "${SKETCHPLAN_JOBS:=$(squeue -h -j "$SLURM_JOB_ID" -o %o | sed 's,/[^/]*\.sbatch.*,,')}"
+# shellcheck source=slurm/job.sh
+source "$SKETCHPLAN_JOBS/job.sh"
 
-export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}
-
-# Open MPI needs PMIx, and some versions of srun do not inherit --cpus-per-task from the job.
-exec srun --mpi=pmix --cpus-per-task="$OMP_NUM_THREADS" "${SKETCHPLAN:-build/sketchplan}" run "$@"
+run_on_ranks "$@"
