@@ -48,6 +48,12 @@ if(SKETCHPLAN_FUZZ)
   target_link_libraries(fuzzer PRIVATE fuzz_entry pipeline -fsanitize=fuzzer)
 endif()
 
+# A sanitized program is not one to install.
+if(NOT SKETCHPLAN_SANITIZE AND NOT SKETCHPLAN_FUZZ)
+  add_test(NAME install COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh
+                                $<TARGET_FILE:sketchplan>)
+endif()
+
 # tests/commands/NAME_test.sh runs the program itself.
 file(GLOB scripts CONFIGURE_DEPENDS commands/*_test.sh)
 foreach(script ${scripts})
