@@ -193,7 +193,7 @@ static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t 
 
     uint64_t *key_bits = ALLOCATE(uint64_t, list.count);
     for (uint32_t i = 0; i < list.count; i++) key_bits[i] = key_bits_of(memo, list.items[i].group);
-    SelectionIndex index = selection_index_new(&memo->ir, list.items, list.count);
+    SelectionIndex index = selection_index_new(&memo->ir, list.items, list.count, list.count);
     for (uint32_t i = 0; i < list.count; i++) {
         Member coarse = list.items[i];
         if (counts_all_rows(memo, coarse.group)) continue;

@@ -60,18 +60,14 @@ static bool differs_over_no_rows(const Memo *memo, GroupId group) {
            group_operation(memo, group)->flags & FLAG_CLICKHOUSE;
 }
 
-/* Each reader looks at this many finer groups, so that many groupings of one selection stay linear.
- */
-enum { MOST_TRIED = 64 };
-
 static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
     Memo *memo = run->memo;
     SummaryList sizes = listed_summaries(memo, memo->groups.family[members[0].group.index]);
-    SelectionIndex index = selection_index_new(&memo->ir, members, count);
+    SelectionIndex index = selection_index_new(&memo->ir, members, count, MOST_COMPARED);
     for (const Member *coarse = members; coarse < members + count; coarse++) {
         if (differs_over_no_rows(memo, coarse->group)) continue;
         const IndexVector *found = selection_index_find(&index, coarse->selection);
-        for (uint32_t i = 0; i < MIN(found->count, MOST_TRIED); i++) {
+        for (uint32_t i = 0; i < found->count; i++) {
             Member fine = members[found->items[i]];
             if (can_roll_up(memo, *coarse, fine) && has_room(run, coarse->group) &&
                 (combines(memo, fine.group) || leaves_one_row(memo, *coarse, fine.group)))

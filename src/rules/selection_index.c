@@ -28,8 +28,10 @@ static uint32_t put_first(SelectionIndex *index, TermId term, uint32_t member) {
     return next;
 }
 
-SelectionIndex selection_index_new(const Ir *ir, const Member *members, uint32_t count) {
-    SelectionIndex index = {.ir = ir, .members = ALLOCATE(IndexedSelection, count)};
+SelectionIndex selection_index_new(const Ir *ir, const Member *members, uint32_t count,
+                                   uint32_t most_per_bucket) {
+    SelectionIndex index = {
+        .ir = ir, .members = ALLOCATE(IndexedSelection, count), .most_per_bucket = most_per_bucket};
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t j = 0; j < term_count(ir, members[i].selection); j++)
             ++*uses_of(&index, term_child(ir, members[i].selection, j));
@@ -61,8 +63,8 @@ void selection_index_free(SelectionIndex *index) {
 
 static void read_bucket(SelectionIndex *index, TermId term, TermId selection) {
     bool on_label = term_of(index->ir, term)->kind == TERM_COLUMN;
-    uint32_t bucket = bucket_of(index, term);
-    for (uint32_t i = index->first.items[bucket]; i != NO_INDEX;) {
+    uint32_t bucket = bucket_of(index, term), left = index->most_per_bucket;
+    for (uint32_t i = index->first.items[bucket]; i != NO_INDEX && left; left--) {
         const IndexedSelection *member = &index->members[i];
         bool met_by_test = on_label && set_contains(index->ir, selection, member->rarest_test);
         if (!met_by_test) VECTOR_PUSH(&index->found, i);

@@ -9,14 +9,17 @@
 typedef struct {
     RuleRun run; /* first, so that a cluster's callback can find the rest */
     ClusterRule rule;
+    uint32_t most_members;
 } RuleOnClusters;
 
 static void apply_if_several(const RuleRun *run, const Member *members, uint32_t count) {
-    if (count > 1) ((const RuleOnClusters *)run)->rule(run, members, count);
+    const RuleOnClusters *on = (const RuleOnClusters *)run;
+    if (count > 1 && count <= on->most_members) on->rule(run, members, count);
 }
 
-static void apply_to_several(Clusters *clusters, const RuleRun *run, ClusterRule rule) {
-    RuleOnClusters on = {*run, rule};
+static void apply_to_several(Clusters *clusters, const RuleRun *run, ClusterRule rule,
+                             uint32_t most_members) {
+    RuleOnClusters on = {*run, rule, most_members};
     clusters_apply(clusters, &on.run, apply_if_several);
 }
 
@@ -47,6 +50,8 @@ void apply_to_contemporaries(const RuleRun *run, bool (*kinship_of)(Memo *, Grou
     Memo *memo = run->memo;
     IntegerVector queries = queries_by_moments(memo);
     uint32_t *last_met_at = ALLOCATE(uint32_t, memo->groups.count);
+    uint32_t *kinship_at = ALLOCATE(uint32_t, memo->groups.count);
+    VECTOR(Kinship) kinships = {0};
     Clusters clusters = {0};
     GroupList pending = {0};
     for (uint32_t i = 0; i < queries.count; i++) {
@@ -62,16 +67,25 @@ void apply_to_contemporaries(const RuleRun *run, bool (*kinship_of)(Memo *, Grou
                     if (last_met_at[memo->inputs.group[input.index].index] != moments)
                         VECTOR_PUSH(&pending, memo->inputs.group[input.index]);
             Kinship kinship = {0};
-            if (!kinship_of(memo, group, &kinship) || (kinship.at_any_moment && before)) continue;
+            if (!before) {
+                bool related = kinship_of(memo, group, &kinship);
+                kinship_at[group.index] = related ? kinships.count : NO_INDEX;
+                if (related) VECTOR_PUSH(&kinships, kinship);
+            }
+            if (kinship_at[group.index] == NO_INDEX) continue;
+            kinship = kinships.items[kinship_at[group.index]];
+            if (kinship.at_any_moment && before) continue;
             Hash key = kinship.coverage.definition;
             key.low ^= kinship.at_any_moment ? 0 : moments * UINT64_C(0x9E3779B97F4A7C15);
             clusters_add(&clusters, key, group, kinship.coverage.selection);
         }
     }
     VECTOR_FREE(&pending);
+    VECTOR_FREE(&kinships);
+    free(kinship_at);
     free(last_met_at);
     VECTOR_FREE(&queries);
-    apply_to_several(&clusters, run, rule);
+    apply_to_several(&clusters, run, rule, UINT32_MAX);
 }
 
 /* ---- Selections that overlap ---- */
@@ -117,12 +131,13 @@ static bool widens_only_counted_labels(Memo *memo, const Member *members, uint32
 void apply_to_overlapping(const RuleRun *run, const Member *members, uint32_t count,
                           ClusterRule rule) {
     const Ir *ir = &run->memo->ir;
+    uint32_t most_members = count;
     if (widens_only_counted_labels(run->memo, members, count)) {
         rule(run, members, count);
-        if (count == 2) return;
+        if (--most_members < 2) return;
     }
     Clusters parts = {0};
-    SelectionIndex index = selection_index_new(ir, members, count);
+    SelectionIndex index = selection_index_new(ir, members, count, MOST_COMPARED);
     for (const Member *member = members; member < members + count; member++) {
         TermId widest = widest_covering(&index, members, member->selection);
         clusters_add(&parts, term_of(ir, widest)->hash, member->group, member->selection);
@@ -130,7 +145,7 @@ void apply_to_overlapping(const RuleRun *run, const Member *members, uint32_t co
                      member->group, member->selection);
     }
     selection_index_free(&index);
-    apply_to_several(&parts, run, rule);
+    apply_to_several(&parts, run, rule, most_members);
 }
 
 /* ---- Adding to the memo ---- */

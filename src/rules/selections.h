@@ -8,6 +8,10 @@
 /* The rules give a group no further candidates than this, so that their number stays linear. */
 enum { MOST_WIDER_READS = 4 };
 
+/* And they compare it with no more groups than this for each of its tests, so that the time does.
+ */
+enum { MOST_COMPARED = 32 };
+
 /* ---- selection_index.c ---- */
 
 typedef struct {
@@ -22,9 +26,11 @@ typedef struct {
     Map bucket_by_term;
     IndexVector first, uses;
     IndexVector found;
+    uint32_t most_per_bucket;
 } SelectionIndex;
 
-SelectionIndex selection_index_new(const Ir *ir, const Member *members, uint32_t count);
+SelectionIndex selection_index_new(const Ir *ir, const Member *members, uint32_t count,
+                                   uint32_t most_per_bucket);
 void selection_index_free(SelectionIndex *index);
 
 /* The positions of members that may select all that `selection` does, until the next call. */

@@ -35,7 +35,7 @@ static void read_one_that_covers(const RuleRun *run, const Member *members, uint
 
 static void share_in_cluster(const RuleRun *run, const Member *members, uint32_t count) {
     apply_to_overlapping(run, members, count, read_one_that_covers);
-    SelectionIndex index = selection_index_new(&run->memo->ir, members, count);
+    SelectionIndex index = selection_index_new(&run->memo->ir, members, count, MOST_COMPARED);
     for (uint32_t i = 0; i < count; i++) {
         const IndexVector *found = selection_index_find(&index, members[i].selection);
         for (uint32_t j = 0; j < found->count; j++)
