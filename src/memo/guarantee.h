@@ -10,6 +10,8 @@ bool next_measured_size(const Deployment *deployment, const Family *family, uint
 /* What was measured of one state says nothing of a merge that can lose keys. */
 bool summary_has_bound(const Memo *memo, SummaryId summary, const Answer *answer, bool merged);
 
-/* As answer_guarantee. */
+/* Both as answer_guarantee. */
+Guarantee size_guarantee(const Deployment *deployment, const Family *family, const Parameters *size,
+                         const Answer *answer, BoundTerms terms, double failure_probability);
 Guarantee summary_guarantee(const Memo *memo, SummaryId summary, const Answer *answer, bool merged,
                             double failure_probability);

@@ -53,8 +53,10 @@ static uint32_t add_node(Plan *plan, const Model *model, Result result, uint32_t
         node.inputs[i] = node_of_result[inputs[model->graph.first_input.items[way] + i]];
     if (candidate_reads_sketch(memo, node.candidate))
         node.summary = plan->nodes.items[node.inputs[0]].summary;
-    if (chosen.guarantee != NO_INDEX)
+    if (chosen.guarantee != NO_INDEX) {
         node.claimed_failure = memo->guarantees.failure[chosen.guarantee];
+        node.claimed_error = memo->guarantees.error[chosen.guarantee];
+    }
     if (site->ladder != NO_INDEX) node.period_ms = model->ladders.items[site->ladder].period_ms;
     node.hash = node_hash(plan, &node);
     VECTOR_PUSH(&plan->nodes, node);

@@ -15,6 +15,7 @@ typedef struct {
     int64_t period_ms, retention_ms; /* where it is kept */
     int64_t raw_retention_ms;        /* on the scan that reads furthest back in its source */
     double claimed_failure;          /* at which a sketch readout's bound is taken */
+    double claimed_error;            /* that bound, in its family's metric */
     double cost;
 } PlanNode;
 

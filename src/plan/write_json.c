@@ -55,6 +55,8 @@ void plan_begin_json_node(JsonWriter json, const Plan *plan, const PlanNode *nod
     for (uint32_t i = 0; i < node_input_count(plan, node); i++)
         json_put_string(json, NULL, name_of('n', plan->nodes.items[node->inputs[i]].hash).text);
     json_end_array(json);
+    if (node->claimed_error > 0 && isfinite(node->claimed_error))
+        json_put_number(json, "error_per_value", node->claimed_error);
     if (node->claimed_failure > 0)
         json_put_number(json, "failure_probability_per_value", node->claimed_failure);
     json_put_string(json, "timing", alternative_timing(node->alternative));

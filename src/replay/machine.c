@@ -161,7 +161,7 @@ static const Rows *read_refreshed(Machine *machine, const Step *step, Moment mom
         machine_read_kept(machine, step, step->run, moment_at(refresh), start, refresh);
     if (!rows || !machine_has_dropped(machine, step, start)) return rows;
     Rows *none = rows_new();
-    if (rows->count)
+    if (rows->count || machine->memory->is_rehearsing)
         none->loss = machine_describe_loss(machine, step, "no longer keeps its result of", refresh);
     rows_release(rows);
     return none;

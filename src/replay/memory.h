@@ -44,6 +44,7 @@ struct Memory {
     Readout readout;
     bool is_jiggling;
     Random jiggle;
+    bool is_rehearsing;  /* there is no data, and a loss is noted wherever a row could be */
     DataRequest *survey; /* if set, scans note their spans there */
     Meter *meter;        /* if set, work is noted there */
 };

@@ -24,6 +24,11 @@ static int64_t oldest_retained(const Machine *machine, const Step *scan, Moment 
     return now - scan->raw_retention_ms;
 }
 
+static void note_expired_row(Machine *machine, const Step *scan, int64_t time_ms, Rows *rows) {
+    if (!rows->loss)
+        rows->loss = machine_describe_loss(machine, scan, "no longer has the raw row of", time_ms);
+}
+
 const Rows *read_source(Machine *machine, const Step *scan, Moment moment) {
     if (machine->memory->survey)
         note_span(machine->memory->survey, scan->operation.source, moment.span);
@@ -31,6 +36,9 @@ const Rows *read_source(Machine *machine, const Step *scan, Moment moment) {
     int64_t oldest = oldest_retained(machine, scan, moment);
     Rows *rows = rows_new();
     rows->span = moment.span;
+    int64_t first_ms = moment.span.after_ms + 1;
+    if (machine->memory->is_rehearsing && first_ms < oldest && first_ms <= moment.span.until_ms)
+        note_expired_row(machine, scan, first_ms, rows);
     uint32_t sources_read = 0;
     for (uint32_t i = 0; i < machine->data->sources.count; i++) {
         const DataSource *source = &machine->data->sources.items[i];
@@ -45,9 +53,8 @@ const Rows *read_source(Machine *machine, const Step *scan, Moment moment) {
             if (!all_arrived && row->time_ms + row->late_ms > machine->clock.now_ms) continue;
             if (row->time_ms >= oldest)
                 rows->items[rows->count++] = *row;
-            else if (!rows->loss)
-                rows->loss = machine_describe_loss(machine, scan, "no longer has the raw row of",
-                                                   row->time_ms);
+            else
+                note_expired_row(machine, scan, row->time_ms, rows);
         }
     }
     if (sources_read > 1) VECTOR_SORT(rows, compare_row_times);
@@ -56,6 +63,7 @@ const Rows *read_source(Machine *machine, const Step *scan, Moment moment) {
 
 /* The time of the first raw row after `after_ms` that the stream could come from. */
 static int64_t next_row_time(const Machine *machine, const Step *stream, int64_t after_ms) {
+    if (machine->memory->is_rehearsing) return after_ms + 1;
     while (stream->operation.kind != OPERATOR_SCAN) {
         if (!stream->input_count || stream->operation.kind == OPERATOR_SUBQUERY)
             return after_ms + 1;
@@ -184,6 +192,8 @@ static bool run_chain(Machine *machine, const Step *step, Moment moment, const R
         if (!machine->memory->meter)
             after = floor_to(next_row_time(machine, step, after) - 1 + shift, width) - shift;
         if (after >= held.until_ms) break;
+        /* If the oldest window and the newest can be had, so can those between. */
+        if (machine->memory->is_rehearsing && after > held.after_ms) after = held.until_ms - width;
         if (machine_has_dropped(machine, step, after + shift)) {
             note_rows_between(machine, step, after, after + width,
                               "no longer keeps the window with the row of", out);

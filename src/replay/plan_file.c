@@ -161,7 +161,9 @@ static OperatorKind kind_named(const char *name) {
  * or of a value that many go into. */
 static bool read_claim(const Value *node, Step *step, Error *error) {
     TRY(value_number(value_get(node, "failure_probability_per_value"), AMOUNT_RANGE,
-                     &step->value_failure, error));
+                     &step->claim.failure_probability, error));
+    TRY(value_number(value_get(node, "error_per_value"), AMOUNT_RANGE, &step->claim.error, error));
+    step->value_failure = step->claim.failure_probability;
     const Operation *operation = &step->operation;
     bool combines = operation->grouping && operation->kind != OPERATOR_JOIN;
     for (uint32_t i = 0; i < step->input_count; i++)

@@ -53,9 +53,11 @@ struct Step {
     uint32_t depth;
     Parameters parameters; /* of operation.family */
     double argument;       /* of an estimate: a quantile, or a k */
-    const char *flaw;      /* how it, or a step below it, contradicts its input; else NULL */
+    const char *flaw;      /* how it, or a step below it, contradicts the plan; else NULL */
     bool reads_sketch;     /* it or a step below it is an estimate from one */
     bool reads_ranking;    /* the same, of a sketch that ranks items */
+    bool is_merged;        /* its states, or those that it reads, have been through a merge */
+    Guarantee claim;       /* of an estimate, for each value; zero if the plan makes none */
     double value_failure;  /* the chance, by the plan's claims, that one of its values is off */
     bool at_ingestion, is_kept;
     int64_t refresh_ms, retention_ms;

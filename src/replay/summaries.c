@@ -1,5 +1,6 @@
 #include "replay/summaries.h"
 
+#include "memo/guarantee.h"
 #include "replay/engine.h"
 #include "replay/ideal.h"
 #include "replay/operators.h"
@@ -194,6 +195,24 @@ static bool answers(const Step *states, Function function, Error *error) {
            fail(error, "%s cannot be read from %s", function_name(function), family->name);
 }
 
+/* Bounds are for the worst data, so on any other a sketch that is too small may stay within one. */
+static void check_claim(Replay *replay, Step *step) {
+    const double printing = 1 + 1e-6; /* a plan's numbers are rounded */
+    const Family *family = family_of(step->operation.family);
+    const Answer *answer = family_answer(family, step->operation.function);
+    if (!step->claim.error || !answer || step->flaw) return;
+    double least = INFINITY;
+    for (int tight = 0; tight < 2; tight++)
+        least = fmin(least, size_guarantee(&replay->workload->deployment, family, &step->parameters,
+                                           answer, (BoundTerms){tight, step->is_merged},
+                                           step->claim.failure_probability * printing)
+                                .error);
+    if (least > step->claim.error * printing)
+        step->flaw = arena_format(
+            &replay->arena, "%s claims an error of %.4g, but a %s of its size guarantees only %.4g",
+            step->id, step->claim.error, family->name, least);
+}
+
 static bool prepare_estimate(Replay *replay, Step *step, Error *error) {
     const Operation *operation = &step->operation;
     if (step->input_count == 2 && operation->function != FUNCTION_AVG)
@@ -209,6 +228,7 @@ static bool prepare_estimate(Replay *replay, Step *step, Error *error) {
     step->reads_sketch |= family_is_sketch(family_of(operation->family));
     step->reads_ranking |= operation->function == FUNCTION_TOPK;
     ((Step *)step->inputs[0])->is_read_again |= step->reads_sketch;
+    check_claim(replay, step);
     return true;
 }
 
@@ -243,6 +263,7 @@ bool summaries_prepare(Replay *replay, Step *step, Error *error) {
                                   step->id, built->id);
     step->operation.family = built->operation.family;
     step->parameters = built->parameters;
+    step->is_merged = kind == OPERATOR_SUMMARY_MERGE || built->is_merged;
     if (kind == OPERATOR_SUMMARY_ESTIMATE) return prepare_estimate(replay, step, error);
     for (uint32_t i = 1; i < step->input_count; i++)
         if (!has_same_states(step->inputs[i], built))

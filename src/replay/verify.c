@@ -6,6 +6,7 @@
 #include "replay/judge.h"
 #include "replay/measure.h"
 #include "replay/plan_file.h"
+#include "replay/rehearsal.h"
 #include "replay/survey.h"
 
 enum {
@@ -181,7 +182,11 @@ static void run_trial(Trial *trial, uint64_t seed) {
     do run_round(trial, (Random){HASH_WORDS(seed, HASH_PARTS(id), verdict->rounds).low});
     while (!verdict->reason && (weigh_failures(trial) || wants_more_rounds(trial)) &&
            !verdict->reason);
-    if (!verdict->reason) conclude(trial);
+    if (verdict->reason) return;
+    if (!trial->loss)
+        trial->loss = rehearse(trial->replay, &trial->planned, &trial->query->schedule,
+                               (Random){HASH_WORDS(seed, HASH_PARTS(id)).low});
+    conclude(trial);
 }
 
 static void verify_query(Verification *verification, uint32_t number, uint64_t seed, Trial trial) {

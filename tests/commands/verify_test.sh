@@ -84,6 +84,15 @@ test_a_coarser_ranking_is_caught() {
     caught "beyond the promised error"
 }
 
+test_a_sketch_one_size_too_small_is_caught() {
+    local name
+    for name in sensor-ranks distinct-visitors sql-tenant-counts; do
+        cp "$root/corpus/$name.json" input.json
+        edit '(.nodes[].summary | .k, .precision, .shared_columns | numbers) -= 1'
+        caught "of its size guarantees only"
+    done
+}
+
 test_a_misaligned_window_is_caught() {
     input '{}' 'max_over_time(latency[1h])'
     local width
@@ -112,6 +121,22 @@ test_too_short_a_retention_is_caught() {
     workload 'min_over_time(latency[1m])' | jq 'del(.data_workload.arrival)' >input.json
     edit '(.nodes[].raw_retention_ms | numbers) -= 1000'
     caught "no longer has the raw row"
+}
+
+test_a_retention_that_is_short_at_only_one_phase_is_caught() {
+    workload 'max_over_time(latency[30d])' | jq '.query_workload.repeating_queries[] |=
+        {query, demand: {fixed_interval: 60000}}' >input.json
+    edit '([.nodes[].window_ms | numbers] | min) as $least |
+        (.nodes[] | select(.window_ms == $least).retention_ms | numbers) -= $least / 2'
+    seeds=8 caught "no longer keeps the window"
+}
+
+test_a_mean_of_huge_values_does_not_overflow() {
+    input '{}' 'avg_over_time(latency[1h])'
+    jq -nr 'range(480) | "latency 1.5e308 \(1800000000 + 15 * .)"' >samples.txt
+    plan_of input.json
+    contains stdout '"Mean"'
+    expect 0 sketchplan verify input.json --samples samples.txt
 }
 
 test_a_dropped_filter_is_caught() {

@@ -3,16 +3,19 @@
 
 #include <math.h>
 
-/* With what rounding took off, so that the way rows are split into windows hardly shows. */
+/* With what rounding took off, so that the way rows are split into windows hardly shows. It is wide
+ * enough that a mean of finite values is finite, as Prometheus's is. */
 typedef struct {
     State state;
-    double sum, lost;
+    long double sum;
+    double lost;
 } Sum;
 
-static void add_term(Sum *sum, double term) {
-    double next = sum->sum + term;
+static void add_term(Sum *sum, long double term) {
+    long double next = sum->sum + term;
     if (isfinite(next))
-        sum->lost += fabs(sum->sum) >= fabs(term) ? sum->sum - next + term : term - next + sum->sum;
+        sum->lost += (double)(fabsl(sum->sum) >= fabsl(term) ? sum->sum - next + term
+                                                             : term - next + sum->sum);
     sum->sum = next;
 }
 
@@ -24,8 +27,8 @@ static void merge_sum(State *into, const State *other) {
 }
 
 static bool read_sum(State *state, const StateQuestion *question, double *result) {
-    *result = ((Sum *)state)->sum + ((Sum *)state)->lost;
-    if (question->function == FUNCTION_AVG) *result /= (double)state->rows;
+    long double sum = ((Sum *)state)->sum + ((Sum *)state)->lost;
+    *result = (double)(question->function == FUNCTION_AVG ? sum / state->rows : sum);
     return true;
 }
 
