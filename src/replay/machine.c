@@ -112,6 +112,9 @@ const Rows *machine_run(Machine *machine, const Step *step, Operator *run, Momen
         rows_read += inputs[i]->count;
     }
     ran = ran && run(machine, step, moment, inputs, out);
+    if (ran && memory->rejecters && step->operation.kind == OPERATOR_FILTER && inputs[0] &&
+        out->count < inputs[0]->count)
+        map_intern(memory->rejecters, map_key(step->number, 0, 0, 0), 0);
     rows_hold_states(out);
     for (uint32_t i = 0; i < MAX_INPUTS; i++) rows_release(inputs[i]);
     memory->effort += EFFORT_OF_A_RUN + out->count;

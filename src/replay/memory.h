@@ -46,6 +46,7 @@ struct Memory {
     Random jiggle;
     bool is_rehearsing;  /* there is no data, and a loss is noted wherever a row could be */
     DataRequest *survey; /* if set, scans note their spans there */
+    Map *rejecters;      /* if set, each filter that rejects a row notes its number there */
     Meter *meter;        /* if set, work is noted there */
 };
 

@@ -5,6 +5,7 @@
 #include "replay/evidence.h"
 #include "replay/judge.h"
 #include "replay/measure.h"
+#include "replay/memory.h"
 #include "replay/plan_file.h"
 #include "replay/rehearsal.h"
 #include "replay/survey.h"
@@ -13,6 +14,7 @@ enum {
     HEAVY_SKETCH_ROWS = 50000,
     ROUNDS_WITH_VALUES = 4,
     ROUNDS_NEAR_THE_BOUND = 16,
+    ROUNDS_FOR_AN_IDLE_FILTER = 48,
     MOST_ROUNDS_WITHOUT = 80, /* while looking for data on which the query gives something */
     MOST_ROUNDS = 250,        /* while a sketch is under suspicion */
 };
@@ -32,6 +34,7 @@ typedef struct {
     bool is_heavy; /* its sketches take so many rows that few evaluations must do */
 
     uint32_t rounds_with_values;
+    Map rejecters; /* the query's filters that have rejected a row */
     Evidence over_scope, per_value;
     const char *query_failure, *loss, *example;
     Text note;
@@ -90,6 +93,7 @@ static void run_round(Trial *trial, Random random) {
                                   (DataRequest){.round = verdict->rounds, .random = random});
     Judge judge = judge_open(trial->replay, &trial->direct, &trial->planned, &trial->query->target,
                              trial->samples ? trial->samples : &generated, seed);
+    judge.direct.memory->rejecters = &trial->rejecters;
     RoundTally tally = {0};
     for (uint32_t i = 0; i < requests.list.count; i++) {
         const QueryRequest *request = &requests.list.items[i];
@@ -129,12 +133,23 @@ static bool weigh_failures(Trial *trial) {
     return chance < 1 && !is_last;
 }
 
+/* Until each of the query's filters has rejected a row, a plan without one would pass. */
+static bool has_idle_filter(const Trial *trial) {
+    uint32_t filters = 0;
+    for (uint32_t i = 0; i < trial->direct.steps.count; i++)
+        filters += trial->direct.steps.items[i]->operation.kind == OPERATOR_FILTER;
+    return trial->rejecters.count < filters;
+}
+
 /* A bound that is meant to fail only rarely lies far out, so errors near it deserve a longer look.
  */
 static bool wants_more_rounds(const Trial *trial) {
     const QueryVerdict *verdict = trial->verdict;
     bool is_close = verdict->promise.failure_probability > 0 && !trial->is_heavy &&
                     verdict->worst_error > 0.6 * verdict->promise.error;
+    if (verdict->rounds < ROUNDS_FOR_AN_IDLE_FILTER && !trial->samples &&
+        !verdict->promise.step->reads_sketch && has_idle_filter(trial))
+        return true;
     return verdict->rounds < MOST_ROUNDS_WITHOUT &&
            trial->rounds_with_values < (is_close ? ROUNDS_NEAR_THE_BOUND : ROUNDS_WITH_VALUES);
 }
@@ -206,6 +221,7 @@ static void verify_query(Verification *verification, uint32_t number, uint64_t s
     run_trial(&trial, seed);
     program_release(&trial.direct);
     program_release(&trial.planned);
+    map_free(&trial.rejecters);
     text_free(&trial.note);
 }
 

@@ -150,6 +150,12 @@ test_a_dropped_filter_is_caught() {
     done
 }
 
+test_a_dropped_filter_that_seldom_rejects_is_caught() {
+    workload 'sum(rate(latency{code="500"}[5m])) / sum(rate(latency[5m])) > 0.01' >input.json
+    edit '.queries[0].node = .nodes[-1].inputs[0] | del(.nodes[-1])'
+    seeds=12 caught "should"
+}
+
 test_other_edits_are_caught() {
     input '{}' 'sum_over_time(latency[10m] offset 5m)'
     edit '(.nodes[].offset_ms | numbers) += 60000 | (.nodes[].retention_ms | numbers) *= 2'
@@ -243,6 +249,12 @@ test_bad_samples_are_refused_with_their_place() {
     refused 'has two samples at 2027-01-15T08:00:00Z' verify input.json --samples samples.txt
     printf 'hits_total{job=a} 1 1800000000\n' >samples.txt
     refused 'samples.txt:1:16' verify input.json --samples samples.txt
+    printf 'hits_total{job="a" 1 1800000000\n' >samples.txt
+    refused 'samples.txt:1:1: the labels lack' verify input.json --samples samples.txt
+    printf 'hits_total{job="a",job="b"} 1 1800000000\n' >samples.txt
+    refused 'a label has two values' verify input.json --samples samples.txt
+    printf 'hits_total 1-1800000000\n' >samples.txt
+    refused 'a value and a time must follow' verify input.json --samples samples.txt
 }
 
 test_windows_take_less_work_than_raw_data() {

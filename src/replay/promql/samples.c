@@ -39,13 +39,16 @@ static bool read_series(SampleReader *reader, const char *text, Position positio
     for (uint32_t i = 0; i < term_count(ir, scan->predicate); i++) {
         TermId test = term_child(ir, scan->predicate, i);
         if (!test_is_equality(ir, test)) return fail_at(error, position, "a label needs \"=\"");
+        for (uint32_t j = 0; j < i; j++)
+            if (SAME_ID(test_label(ir, term_child(ir, scan->predicate, j)), test_label(ir, test)))
+                return fail_at(error, position, "a label has two values");
         labels_set(store, term_of(ir, test_label(ir, test))->symbol, test_value(ir, test));
     }
     *key = map_intern(&reader->key_by_text, hash_string(text), labels_finish(store));
     return true;
 }
 
-/* Past the name, and the labels if there are any. */
+/* Past the name, and the labels if there are any. NULL if those are not closed. */
 static char *end_of_series(char *at) {
     at += strcspn(at, "{ \t");
     if (at[strspn(at, " \t")] != '{') return at;
@@ -53,13 +56,14 @@ static char *end_of_series(char *at) {
         if (*at == '"') quoted = !quoted;
         at += *at == '\\' && at[1];
     }
-    return at + (*at != '\0');
+    return *at ? at + 1 : NULL;
 }
 
 static bool read_line(SampleReader *reader, const Source *line, Error *error) {
     char *text = arena_copy(&reader->scratch, line->bytes, line->length);
     char *series = text + strspn(text, " \t"), *series_end = end_of_series(series);
     if (*series == '#') return true;
+    if (!series_end) return fail_at(error, line->start, "the labels lack their \"}\"");
     Row row = {0};
     char *value = series_end + strspn(series_end, " \t"), *value_end, *time_end;
     row.value = strtod(value, &value_end);
@@ -70,8 +74,8 @@ static bool read_line(SampleReader *reader, const Source *line, Error *error) {
     double time = strtod(value_end, &time_end);
     if (fabs(time) < LEAST_MILLISECONDS) time *= 1000;
     char after = time_end[strspn(time_end, " \t\n")];
-    if (value_end == value || time_end == value_end || !(fabs(time) < LARGEST_TIME_MS) ||
-        (after && after != '#'))
+    if (value_end == value || !strspn(value_end, " \t") || time_end == value_end ||
+        !(fabs(time) < LARGEST_TIME_MS) || (after && after != '#'))
         return fail_at(error, position_after(line->start, text, (size_t)(value - text)),
                        "a value and a time must follow the series");
     row.time_ms = llround(time);
