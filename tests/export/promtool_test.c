@@ -34,6 +34,7 @@ typedef struct {
     Ir ir;
     VECTOR(OperationId) scans;
     TermId labels;
+    bool ranks; /* Prometheus breaks ties at random, so values must then differ */
     Map series;
     Text yaml;
 } Trial;
@@ -48,6 +49,7 @@ static void survey(Trial *trial, const Node *node) {
             trial->labels = set_union(ir, trial->labels, ir_set(ir, &label, 1));
         }
     }
+    trial->ranks |= operation.function == FUNCTION_TOPK || operation.function == FUNCTION_BOTTOMK;
     trial->labels = set_union(ir, trial->labels, operation.keys);
     for (uint32_t i = 0; i < node->input_count; i++) survey(trial, node->inputs[i]);
 }
@@ -89,7 +91,8 @@ static void add_samples(Trial *trial, bool is_counter) {
         else if (minute < start || minute > end || !random_below(random, 8))
             text_add(&trial->yaml, "_ ");
         else
-            text_format(&trial->yaml, "%g ", value);
+            text_format(&trial->yaml, "%.9g ",
+                        value + (trial->ranks ? trial->series.count / 4096.0 : 0));
     }
 }
 
@@ -213,7 +216,7 @@ static const char *difference_of(const char *before, const char *after) {
                        (int)strcspn(other_line, "\n"), other_line);
 }
 
-/* False if the rules as written fail on such data, or give nothing: then nothing is shown. */
+/* False if the rules as written fail on such data, give nothing, or differ from run to run. */
 static bool compare(const Example *example, uint32_t first, uint32_t count, Data data,
                     uint64_t seed) {
     const char *unit_test = unit_test_for(example, first, count, data, seed);
@@ -221,6 +224,10 @@ static bool compare(const Example *example, uint32_t first, uint32_t count, Data
     if (strstr(before, "err:") || !strstr(before, "got: {")) return false;
     const char *exported = example_file(example, first, count, true);
     const char *difference = difference_of(before, answers_of(unit_test, exported));
+    for (int again = 0; difference && again < 4; again++)
+        if (difference_of(before,
+                          answers_of(unit_test, example_file(example, first, count, false))))
+            return false;
     EXPECT_THAT(!difference, "seed %d\n%s\n%s", (int)seed, difference, exported);
     return true;
 }

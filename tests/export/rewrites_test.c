@@ -222,6 +222,7 @@ TEST(what_can_fail_is_not_recorded) {
     EXPECT_TEXT(changes_in(TWO_ALERTS("sum(rate({__name__=~\"a|b\"}[5m]))")), "");
     EXPECT_TEXT(changes_in(TWO_ALERTS("sum(label_replace(m, \"a\", \"b\", \"\", \"\"))")), "");
     EXPECT_TEXT(changes_to(GROUP("g", "limit: 10, ", TWO_ALERTS(RATE))), "");
+    EXPECT_TEXT(changes_to(GROUP("g", "query_offset: 2h, ", TWO_ALERTS(RATE))), "");
     EXPECT_CONTAINS(changes_to(GROUP("g", "limit: 0, ", TWO_ALERTS(RATE))), "N1");
 }
 

@@ -4,6 +4,9 @@
 /* Telling one rule's series from the others' takes time in proportion to their number. */
 enum { MOST_WRITERS = 1000 };
 
+/* Storage refuses samples that are an hour old, and a group's are as old as its query_offset. */
+enum { LONGEST_DELAY_MS = 30 * 60 * 1000 };
+
 /* An occurrence: a result of the graph, or else what it costs as written. */
 typedef struct {
     uint32_t result;
@@ -154,7 +157,8 @@ static bool can_record_with(const Chooser *chooser, GroupId result, RuleLabels l
         if (!*labels.items[i].name ||
             !surely_lacks_label(chooser->memo, result, labels.items[i].name))
             return false;
-    return !group_at_hand(chooser)->has_limit;
+    const RuleGroup *group = group_at_hand(chooser);
+    return !group->has_limit && group->schedule.delay_ms <= LONGEST_DELAY_MS;
 }
 
 static bool differ_in_a_label(RuleLabels a, RuleLabels b) {
