@@ -28,13 +28,16 @@ static void add_portion(Cutter *cutter, Query query, GroupId root, bool is_suppl
     VECTOR_PUSH(&cutter->memo->roots, root);
 }
 
-/* Queries that share the operator above are one reader, as they are in an undivided plan. */
+/* For a node's lifetime, queries that share the operator above are one reader, as they are in an
+ * undivided plan. The page names no lifetimes, and owes a saving to each query. */
 static void supply_operand(Cutter *cutter, Node *operand, Hash reader) {
     Part *part = cutter->part;
     GroupId group = memo_add_tree(cutter->memo, operand);
     Hash moments = place_hash(&cutter->contexts, place_of_query(&cutter->contexts, &cutter->query));
     uint32_t fresh = part->portions.count;
-    uint32_t own = map_intern(&cutter->query_by_reader, hash_combine(reader, moments), fresh);
+    uint32_t own = part->division->format == FORMAT_TEXT
+                       ? fresh
+                       : map_intern(&cutter->query_by_reader, hash_combine(reader, moments), fresh);
     if (own == fresh) {
         Query exact = cutter->query;
         exact.target = (Target){0};
@@ -122,16 +125,14 @@ void part_begin(Part *part, const PlanOptions *options) {
 
 static void give_supplies(Part *part, DelayMeter *meter) {
     Plan *plan = &part->planning->plan;
-    uint32_t *takers = ALLOCATE(uint32_t, part->portions.count);
-    for (uint32_t i = 0; i < part->supplies.count; i++) takers[part->supplied_by.items[i]]++;
     IndexVector nodes = {0};
     for (uint32_t i = part->supplies.count; i-- > 0;) {
         Supply *supply = &part->supplies.items[i];
         uint32_t own = part->supplied_by.items[i], node = plan->node_of_query.items[own];
         supply->node = plan->nodes.items[node].hash;
         if (part->shares.nodes) {
-            supply->cost = part->shares.cost_of_query[own] / takers[own];
-            supply->saving = part->shares.saving_of_query[own] / takers[own];
+            supply->cost = part->shares.cost_of_query[own];
+            supply->saving = part->shares.saving_of_query[own];
         }
         VECTOR_PUSH(&nodes, node);
         if (i > 0 && supply[-1].number == supply->number) continue;
@@ -139,7 +140,6 @@ static void give_supplies(Part *part, DelayMeter *meter) {
         nodes.count = 0;
     }
     VECTOR_FREE(&nodes);
-    free(takers);
 
     plan->baseline_cost = 0;
     for (uint32_t i = 0; i < part->portions.count; i++)
