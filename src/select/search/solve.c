@@ -6,7 +6,7 @@
 
 /* In the units of work.h. */
 enum {
-    PART_WORK = 400000000,
+    PART_WORK = 800000000,
     QUICK_BRANCHING_WORK = 4000000,
     BRANCHING_WORK_PER_WAY = 20000,
     CORE_WORK_PER_WAY = 200,
@@ -51,11 +51,10 @@ static bool uses(const Solver *solver, Reduction reduction) {
 /* The gap that the slow methods aim at. */
 static double ample_gap(const Solver *solver, Task task) {
     double gap = solver->options.gap, effort = (double)solver->work.done / PATIENT_WORK;
-    if (task.is_trial) return gap;
-    if (effort > 1)
+    if (effort > 1 && !task.is_quick)
         return fmin(fmax(gap, fmin(4 * gap * effort * effort, WIDEST_TIRED_GAP)) * task.leverage,
                     1);
-    return fmin(gap * task.leverage, fmax(gap, WIDEST_AMPLE_GAP));
+    return task.is_trial ? gap : fmin(gap * task.leverage, fmax(gap, WIDEST_AMPLE_GAP));
 }
 
 static uint32_t member_count(const Reduced *reduced, uint32_t part) {
