@@ -222,8 +222,10 @@ static void ask_for_tasks(Crew *crew, size_t weight) {
                       sizeof(Request));
 }
 
+/* While rank 0's solver works, it takes a planner's core. */
 static bool may_begin(const Crew *crew) {
-    return crew->parked.count < (size_t)crew->threads + MIN(weight_to_hold(crew), MOST_PARKED);
+    return crew->busy < crew->threads &&
+           crew->parked.count < (size_t)crew->threads + MIN(weight_to_hold(crew), MOST_PARKED);
 }
 
 static bool do_task(Crew *crew, int slot) {
@@ -294,8 +296,8 @@ static void *run_solver(void *state) {
     while (!crew->stopping) {
         if (!solve_milp(crew, crew->threads))
             pthread_cond_wait(&crew->has_milps, &crew->lock);
-        else if (!crew->busy)
-            pthread_cond_signal(&crew->has_work); /* a planner sees whether the rank is done */
+        else
+            pthread_cond_signal(&crew->has_work); /* a planner goes on, or sees that all is done */
     }
     pthread_mutex_unlock(&crew->lock);
     return NULL;

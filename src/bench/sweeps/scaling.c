@@ -18,6 +18,16 @@ enum {
     SERIES_COUNT
 };
 
+/* On standard output, the launcher's forwarding would be timed, and rank 0's writing would not. */
+static Measurement *measure_plan_to_file(Session *session, Trial trial, const char *input) {
+    const char *file = session_new_path(session, ".json");
+    trial.words = WORDS("plan", "--format", "json", "--out", file, "--workload", input);
+    trial.has_statistics = true;
+    Measurement *measurement = session_measure(session, trial);
+    remove(file);
+    return measurement;
+}
+
 static const Series all_series[SERIES_COUNT] = {
     [CORPUS_RANKS] = {"corpus, ranks", "rank0", false},
     [CORPUS_THREADS] = {"corpus, threads", "rank0", true},
@@ -64,7 +74,7 @@ static bool measure_curve(Session *session, Series series, uint64_t size, bool w
         if (weak || !input) input = generate_for(session, series, trial.size);
         TRY(input);
         curve->steps[step] = series.solve_on ? measure_run(session, trial, input, series.solve_on)
-                                             : measure_plan(session, trial, input);
+                                             : measure_plan_to_file(session, trial, input);
         TRY(curve->steps[step] && check_cost(session, curve->steps[step], curve->steps[0]));
     }
     return true;
