@@ -124,7 +124,7 @@ static void find_sole_writers(WorkloadReader *reader) {
     for (Query *query = queries; query < queries + count; query++)
         if (query->recorded_as) count_uses(reader, NAME_OF_RECORD, query->recorded_as);
     for (Query *query = queries; query < queries + count; query++)
-        if (query->is_recorded_as_is)
+        if (query->recorded_as && query->is_recorded_as_is)
             query->is_recorded_as_is = count_uses(reader, NAME_OF_RECORD, query->recorded_as) == 2;
 }
 

@@ -61,5 +61,5 @@ JsonWriter digest_begin_json(const Digest *digest, const Workload *workload, boo
                              Text *text);
 void plan_end_json(JsonWriter json, bool indented, Text *text);
 
-void plan_put_json_query(JsonWriter json, const Plan *plan, uint32_t query, Text *scratch);
+void plan_put_json_query(JsonWriter json, const Plan *plan, uint32_t number, Text *scratch);
 void plan_put_json_nodes(JsonWriter json, const Plan *plan, Text *scratch);

@@ -93,8 +93,8 @@ static const Grammar grammar = {
               "sum(%N) OVER (PARTITION BY a.k)", "count(%I) OVER (ORDER BY a.n %A)",
               "sum(a.x) OVER (ORDER BY a.n %A RANGE BETWEEN %L PRECEDING AND %L FOLLOWING %E)",
               "count(*) OVER (ORDER BY a.ts RANGE INTERVAL '1 hour' PRECEDING)",
-              "max(a.x) FILTER (WHERE %B) OVER (ORDER BY a.n GROUPS BETWEEN 2 PRECEDING AND 1 "
-              "PRECEDING %E)"),
+              ("max(a.x) FILTER (WHERE %B) OVER (ORDER BY a.n GROUPS BETWEEN 2 PRECEDING AND 1 "
+               "PRECEDING %E)")),
     .rules['U'] = FORMS("row_number()", "lag(n)", "lead(n, 2, -1)", "ntile(4)", "first_value(s)",
                         "last_value(n)", "nth_value(k, 2)", "avg(n)"),
     .rules['Q'] = FORMS(

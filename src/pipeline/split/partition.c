@@ -13,6 +13,7 @@ static void forest_add(Forest *forest) {
 
 static uint32_t root_of(Forest *forest, uint32_t member) {
     uint32_t *parent = forest->parent.items;
+    CHECK(parent && forest->weight.items); /* for the static analyzer */
     for (; parent[member] != member; member = parent[member])
         parent[member] = parent[parent[member]];
     return member;
@@ -26,7 +27,8 @@ static void tie(Forest *forest, uint32_t one, uint32_t other) {
 }
 
 static void add_weight(Forest *forest, uint32_t member) {
-    forest->weight.items[root_of(forest, member)]++;
+    uint32_t root = root_of(forest, member);
+    forest->weight.items[root]++;
 }
 
 /* Gives each member its part, and frees the forest. Sets that are parts by themselves come first,
