@@ -1,7 +1,6 @@
 /* The one workload that a command looks into: its inputs, or one of a corpus or of a run folder. */
 #include "drivers/command.h"
 
-#include "base/output_file.h"
 #include "store/stored_run.h"
 
 typedef struct {
@@ -16,11 +15,7 @@ static bool read_from_corpus(Choice *choice, Settings *settings, Error *error) {
     const char *path = settings->inputs.items[0];
     choice->corpus = corpus_open_with(path, &settings->input, error);
     TRY(choice->corpus);
-    const StringVector *named = corpus_named_paths(choice->corpus);
-    const char *outputs[] = {settings->out_path, settings->milp_path, settings->statistics_path};
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
-        for (uint32_t j = 0; outputs[i] && j < named->count; j++)
-            TRY(output_file_spares(outputs[i], named->items[j], error));
+    TRY(settings_spare(settings, names_in(corpus_named_paths(choice->corpus)), error));
     size_t index = corpus_find(choice->corpus, settings->only_id);
     if (index == SIZE_MAX) return fail(error, "%s has no workload \"%s\"", path, settings->only_id);
     bool ignore_guarantees = false;
@@ -48,7 +43,7 @@ static bool read_from_run(Choice *choice, Settings *settings, const char *folder
     bool verbose = settings->plan.verbose;
     TRY(stored_run_read(choice->run, choice->index, choice->workload, &settings->plan, error));
     settings->plan.verbose = verbose;
-    return true;
+    return settings_spare(settings, stored_run_other_inputs(choice->run), error);
 }
 
 static bool read_choice(Choice *choice, Settings *settings, Error *error) {

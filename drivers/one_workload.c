@@ -35,9 +35,7 @@ static bool holds_for_all(const PlanJob *job, bool holds, Error *error) {
 }
 
 static bool prepare(Settings *settings, Error *error) {
-    TRY(settings_check_output(settings, settings->out_path, error));
-    TRY(settings_check_output(settings, settings->milp_path, error));
-    TRY(settings_check_output(settings, settings->statistics_path, error));
+    TRY(settings_check_outputs(settings, error));
     return settings_read_deployment(settings, error);
 }
 

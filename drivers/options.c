@@ -1,6 +1,7 @@
 #include "drivers/command.h"
 
 #include "base/duration.h"
+#include "store/run_marks.h"
 
 #include <getopt.h>
 #include <math.h>
@@ -104,8 +105,10 @@ static bool check_combination(const Options *options, const bool *given, Error *
             return fail(error, "--%s has no effect with --run-until %s", options->items[i]->name,
                         stage_name(settings->plan.last_stage));
     const char *outputs[] = {settings->out_path, settings->milp_path, settings->statistics_path};
-    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+    for (size_t i = 0; i < COUNT_OF(outputs); i++) {
+        TRY(output_spares_runs(outputs[i], error));
         for (size_t j = 0; j < i; j++) TRY(settings_check_distinct(outputs[i], outputs[j], error));
+    }
     return true;
 }
 

@@ -6,7 +6,7 @@ static bool check_usage(const Settings *settings, Error *error) {
 }
 
 static bool compare(Diff *diff, const Settings *settings, Error *error) {
-    TRY(settings_check_output(settings, settings->out_path, error));
+    TRY(settings_check_outputs(settings, error));
     TRY(diff_paths(diff, error));
     OutputFile output;
     TRY(output_file_open(&output, settings->out_path, error));

@@ -14,14 +14,7 @@ static bool write_plan(void *context, Planning *planning, Format format, Text *t
 }
 
 static bool all_see_the_inputs(const Settings *settings, const Team *team) {
-    const char *named[] = {settings->input.accuracy_path, settings->capabilities_path,
-                           settings->cost_inputs_path};
-    const StringVector *listed[] = {&settings->inputs, &settings->input.facts_paths};
-    StringVector paths = {0};
-    for (size_t i = 0; i < COUNT_OF(named); i++)
-        if (named[i]) VECTOR_PUSH(&paths, named[i]);
-    for (size_t i = 0; i < COUNT_OF(listed); i++)
-        for (uint32_t j = 0; j < listed[i]->count; j++) VECTOR_PUSH(&paths, listed[i]->items[j]);
+    StringVector paths = settings_input_paths(settings);
     Hash fingerprint;
     bool visible = input_fingerprint(&paths, &fingerprint);
     VECTOR_FREE(&paths);

@@ -28,7 +28,7 @@ static bool check_usage(const Settings *settings, Error *error) {
 static bool write_run(const Settings *settings, bool *is_complete, Error *error) {
     const char *path = settings->inputs.items[0];
     OutputFile output;
-    TRY(settings_check_output(settings, settings->out_path, error));
+    TRY(settings_check_outputs(settings, error));
     TRY(output_file_open(&output, settings->out_path, error));
     if (html_write_run(path, is_complete, &output.text, error))
         return output_files_commit(&output, 1, error);

@@ -26,8 +26,8 @@ static bool check_usage(const Settings *settings, Error *error) {
     const char *input = settings->inputs.items[0];
     if (path_is_within(input, folder) && path_is_within(folder, input))
         return fail(error, "snapshots need a folder of their own, and %s is the input", folder);
-    if (settings->out_path) TRY(output_file_spares(settings->out_path, folder, error));
-    TRY(settings_check_output(settings, settings->out_path, error));
+    TRY(settings_spare(settings, NAMES(folder), error));
+    TRY(settings_check_outputs(settings, error));
     return !path_holds_plans(input) || refuse_planning_options(input, error);
 }
 

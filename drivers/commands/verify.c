@@ -33,9 +33,7 @@ static bool verify_each(Settings *settings, OutputFile *out, bool *passes, Error
     if (settings->only_id) job.end = (job.first = corpus_find(corpus, settings->only_id)) + 1;
     bool done =
         job.first != SIZE_MAX || fail(error, "%s has no workload \"%s\"", path, settings->only_id);
-    const StringVector *named = corpus_named_paths(corpus);
-    for (uint32_t i = 0; settings->out_path && i < named->count; i++)
-        done = done && output_file_spares(settings->out_path, named->items[i], error);
+    done = done && settings_spare(settings, names_in(corpus_named_paths(corpus)), error);
     done = done && output_file_open(out, settings->out_path, error);
     if (done) *passes = verify_corpus(&job, &out->text);
     corpus_close(corpus);
@@ -67,10 +65,6 @@ static bool verify_one(Settings *settings, OutputFile *out, bool *passes, Error 
     return done;
 }
 
-static bool spares(const char *output, const char *input, Error *error) {
-    return !output || !input || output_file_spares(output, input, error);
-}
-
 static ExitStatus execute(Settings *settings) {
     /* Rows come and go by the megabyte. Handing each lot back to the system takes a quarter of the
      * time. */
@@ -79,12 +73,12 @@ static ExitStatus execute(Settings *settings) {
     OutputFile out = {0};
     Error error;
     bool passes = false;
-    bool done = settings_check_output(settings, settings->out_path, &error) &&
-                spares(settings->out_path, given.plan_path, &error) &&
-                spares(settings->out_path, given.verify.samples_path, &error) &&
-                settings_read_deployment(settings, &error) &&
-                (given.is_corpus ? verify_each : verify_one)(settings, &out, &passes, &error) &&
-                output_files_commit(&out, 1, &error);
+    bool done =
+        settings_check_outputs(settings, &error) &&
+        settings_spare(settings, NAMES(given.plan_path, given.verify.samples_path), &error) &&
+        settings_read_deployment(settings, &error) &&
+        (given.is_corpus ? verify_each : verify_one)(settings, &out, &passes, &error) &&
+        output_files_commit(&out, 1, &error);
     output_files_discard(&out, 1);
     return !done ? command_fail(&error) : passes ? STATUS_DONE : STATUS_INCOMPLETE;
 }

@@ -56,9 +56,12 @@ static bool check_same_inputs(const Rank *rank, Error *error) {
 
 static bool prepare(Run *run, Error *error) {
     Rank *rank = &run->rank;
+    const StringVector *named = corpus_named_paths(rank->corpus);
     if (rank->shards_path) {
-        run->folder = run_folder_open(rank->settings, corpus_named_paths(rank->corpus), error);
+        run->folder = run_folder_open(rank->settings, named, error);
         TRY(run->folder);
+    } else {
+        TRY(settings_spare(rank->settings, names_in(named), error));
     }
     double start = clock_seconds();
     Text warnings = {.sink = stderr};

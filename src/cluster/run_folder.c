@@ -3,6 +3,8 @@
 #include "base/map.h"
 #include "base/output_file.h"
 #include "cluster/summary_csv.h"
+#include "input/path.h"
+#include "input/spare.h"
 #include "store/stored_run.h"
 
 #include <dirent.h>
@@ -11,13 +13,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define SHARDS "shards"
-
 /* The run folder's own files, then those that options name. */
 enum { FILE_PLANS, FILE_SUMMARY, FILE_INDEX, FILE_STATISTICS, OWN_FILE_COUNT };
 enum { FILE_MILP = OWN_FILE_COUNT, FILE_STATISTICS_COPY, FILE_COUNT };
 
-static const char *const own_names[OWN_FILE_COUNT] = {"plans.jsonl", "summary.csv", "run.h5",
+static const char *const own_names[OWN_FILE_COUNT] = {"plans.jsonl", "summary.csv", RUN_INDEX,
                                                       "stats.json"};
 
 struct RunFolder {
@@ -66,22 +66,15 @@ static bool check_outside(RunFolder *folder, const char *input, Error *error) {
     return fail(error, "the run folder %s must be outside the input %s", folder->path, input);
 }
 
-/* A manifest may name thousands, so a file is looked at closely only if it has an output's inode.
- */
-static bool check_named_inputs(RunFolder *folder, const StringVector *inputs, Error *error) {
-    struct stat outputs[FILE_COUNT] = {0}, status;
-    for (size_t i = 0; i < FILE_COUNT; i++)
-        if (folder->file_paths[i] && stat(folder->file_paths[i], &status) == 0) outputs[i] = status;
-    for (uint32_t named = 0; named < inputs->count; named++) {
-        const char *input = inputs->items[named];
-        if (stat(input, &status) != 0) continue;
-        bool is_folder = S_ISDIR(status.st_mode);
-        if (is_folder) TRY(check_outside(folder, input, error));
-        for (size_t i = 0; i < FILE_COUNT; i++)
-            if (S_ISREG(outputs[i].st_mode) && (is_folder || outputs[i].st_ino == status.st_ino))
-                TRY(output_file_spares(folder->file_paths[i], input, error));
-    }
-    return true;
+static bool check_inputs(RunFolder *folder, const StringVector *named, Error *error) {
+    TRY(check_outside(folder, folder->settings->inputs.items[0], error));
+    for (uint32_t i = 0; i < named->count; i++)
+        if (path_is_folder(named->items[i])) TRY(check_outside(folder, named->items[i], error));
+    StringVector given = settings_input_paths(folder->settings);
+    bool spared = outputs_spare_inputs(NAMES_OF(folder->file_paths), names_in(&given), error) &&
+                  outputs_spare_inputs(NAMES_OF(folder->file_paths), names_in(named), error);
+    VECTOR_FREE(&given);
+    return spared;
 }
 
 /* --stats may name the folder's own stats.json, which gets the same contents. */
@@ -142,8 +135,6 @@ static bool holds_larger_run(const RunFolder *folder) {
 
 static bool check_replaceable(const RunFolder *folder, Error *error) {
     bool holds_run = access(folder->shards_path, F_OK) == 0;
-    for (size_t i = 0; i < FILE_COUNT; i++)
-        TRY(settings_check_output(folder->settings, folder->file_paths[i], error));
     for (size_t i = 0; i < OWN_FILE_COUNT; i++)
         if (!holds_run && is_plain_file(folder->file_paths[i]))
             return fail(error,
@@ -157,13 +148,15 @@ static bool check_replaceable(const RunFolder *folder, Error *error) {
 }
 
 static bool prepare(RunFolder *folder, const StringVector *named_inputs, Error *error) {
-    TRY(check_outside(folder, folder->settings->inputs.items[0], error));
-    TRY(check_named_inputs(folder, named_inputs, error));
+    TRY(check_inputs(folder, named_inputs, error));
     TRY(make_folders(&folder->arena, folder->path, error));
     TRY(check_distinct_outputs(folder, error));
     TRY(lock(folder, error));
     TRY(check_replaceable(folder, error));
     TRY(make_folders(&folder->arena, folder->shards_path, error));
+    /* A new folder was no run's yet when the options were checked. */
+    for (size_t i = OWN_FILE_COUNT; i < FILE_COUNT; i++)
+        TRY(output_spares_runs(folder->file_paths[i], error));
     sweep(folder->path, NULL);
     sweep(folder->shards_path, NULL);
     for (size_t i = 0; i < FILE_COUNT; i++) {

@@ -1,8 +1,8 @@
 #include "cluster/settings.h"
 
-#include "base/output_file.h"
 #include "input/path.h"
 #include "input/source.h"
+#include "input/spare.h"
 
 bool settings_read_deployment(Settings *settings, Error *error) {
     Arena *arena = &settings->arena;
@@ -16,17 +16,28 @@ bool settings_read_deployment(Settings *settings, Error *error) {
     return read;
 }
 
-bool settings_check_output(const Settings *settings, const char *output, Error *error) {
-    if (!output) return true;
+StringVector settings_input_paths(const Settings *settings) {
+    StringVector paths = {0};
     const StringVector *lists[] = {&settings->inputs, &settings->input.facts_paths};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (uint32_t j = 0; j < lists[i]->count; j++)
-            TRY(output_file_spares(output, lists[i]->items[j], error));
+        for (uint32_t j = 0; j < lists[i]->count; j++) VECTOR_PUSH(&paths, lists[i]->items[j]);
     const char *files[] = {settings->capabilities_path, settings->cost_inputs_path,
                            settings->input.accuracy_path};
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (files[i]) TRY(output_file_spares(output, files[i], error));
-    return true;
+        if (files[i]) VECTOR_PUSH(&paths, files[i]);
+    return paths;
+}
+
+bool settings_spare(const Settings *settings, Names inputs, Error *error) {
+    return outputs_spare_inputs(
+        NAMES(settings->out_path, settings->milp_path, settings->statistics_path), inputs, error);
+}
+
+bool settings_check_outputs(const Settings *settings, Error *error) {
+    StringVector paths = settings_input_paths(settings);
+    bool spared = settings_spare(settings, names_in(&paths), error);
+    VECTOR_FREE(&paths);
+    return spared;
 }
 
 bool settings_check_distinct(const char *output, const char *other, Error *error) {

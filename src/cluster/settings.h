@@ -25,8 +25,14 @@ typedef struct {
 
 bool settings_read_deployment(Settings *settings, Error *error);
 
-/* Fails if writing `output`, which may be NULL, would overwrite something named as an input. */
-bool settings_check_output(const Settings *settings, const char *output, Error *error);
+/* The files and folders that the command line names for reading. The caller frees the list. */
+StringVector settings_input_paths(const Settings *settings);
+
+/* Fails if --out, --write-milp or --stats would overwrite one of those. */
+bool settings_check_outputs(const Settings *settings, Error *error);
+
+/* The same for other inputs, such as those that a manifest names. */
+bool settings_spare(const Settings *settings, Names inputs, Error *error);
 
 /* Fails if two outputs, which may be NULL, are one file. A device can take both. */
 bool settings_check_distinct(const char *output, const char *other, Error *error);

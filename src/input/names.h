@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/vector.h"
 
 typedef struct {
     const char *const *items; /* NULL items are gaps, so a list can be indexed by an enum */
@@ -11,6 +12,8 @@ typedef struct {
 #define NAMES_OF(array) ((Names){(array), COUNT_OF(array)})
 #define NAMES(...) NAMES_OF(((const char *const[]){__VA_ARGS__}))
 #define NO_NAMES ((Names){0})
+
+static inline Names names_in(const StringVector *list) { return (Names){list->items, list->count}; }
 
 /* SIZE_MAX if the name is not there. */
 size_t names_find(Names names, const char *name);

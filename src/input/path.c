@@ -6,6 +6,7 @@
 #include <fts.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool path_is_folder(const char *path) {
     struct stat status;
@@ -49,8 +50,14 @@ const char *path_beside(const char *file, const char *relative, Arena *arena) {
 }
 
 const char *path_resolve(const char *path, Arena *arena) {
+    enum { MOST_LINKS = 40 };
     char real[PATH_MAX];
     if (realpath(path, real)) return arena_string(arena, real);
+    /* A link may lead to a file that is yet to be made, or in a circle. */
+    ssize_t length;
+    for (int links = 0; links < MOST_LINKS && (length = readlink(path, real, sizeof real)) > 0;
+         links++)
+        path = path_beside(path, arena_copy(arena, real, (size_t)length), arena);
     if (!realpath(path_beside(path, ".", arena), real)) return path;
     return path_inside(real, path_name(path), arena);
 }

@@ -69,7 +69,13 @@ static bool open_corpus(FirstFormat *run, const char *folder, Error *error) {
     TRY(!capabilities || input_read_capabilities(capabilities, arena, &run->deployment, error));
     TRY(!prices || input_read_cost_inputs(prices, arena, &run->deployment, error));
     run->corpus = corpus_open_with(corpus_path(options), &run->input, error);
-    return run->corpus;
+    TRY(run->corpus);
+    const char *files[] = {corpus_path(options), capabilities, prices, run->input.accuracy_path};
+    for (size_t i = 0; i < COUNT_OF(files); i++) VECTOR_PUSH(&run->paths, files[i]);
+    add_strings(value_get(options, "facts"), &run->paths);
+    const StringVector *named = corpus_named_paths(run->corpus);
+    for (uint32_t i = 0; i < named->count; i++) VECTOR_PUSH(&run->paths, named->items[i]);
+    return true;
 }
 
 bool first_format_read(FirstFormat *run, const char *folder, const char *id, Workload *workload,
@@ -88,6 +94,7 @@ void first_format_close(FirstFormat *run) {
     corpus_close(run->corpus);
     VECTOR_FREE(&run->input.facts_paths);
     VECTOR_FREE(&run->input.variables);
+    VECTOR_FREE(&run->paths);
     arena_free(&run->arena);
     *run = (FirstFormat){0};
 }

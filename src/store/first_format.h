@@ -14,6 +14,7 @@ typedef struct {
     InputOptions input;
     PlanOptions options;
     Deployment deployment;
+    StringVector paths; /* of the corpus and all else that is read; some are NULL */
     Arena arena;
 } FirstFormat;
 

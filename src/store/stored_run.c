@@ -7,8 +7,6 @@
 #include "store/first_format.h"
 #include "store/shelf.h"
 
-#include <unistd.h>
-
 struct StoredRun {
     const char *folder;
     Shelf *shelf;
@@ -17,22 +15,6 @@ struct StoredRun {
     VECTOR(Source) plan_lines;
     Arena arena;
 };
-
-bool folder_has(const char *folder, const char *name) {
-    Arena arena = {0};
-    bool has = access(path_inside(folder, name, &arena), F_OK) == 0;
-    arena_free(&arena);
-    return has;
-}
-
-bool is_run_folder(const char *path) {
-    return folder_has(path, "run.h5") || folder_has(path, UNFINISHED_MARK);
-}
-
-bool run_folder_check_finished(const char *folder, Error *error) {
-    return !folder_has(folder, UNFINISHED_MARK) ||
-           fail(error, "the run in %s has not finished; running it again resumes it", folder);
-}
 
 static Shelf *open_shelf(const char *folder, Error *error) {
     return run_folder_check_finished(folder, error) ? shelf_open(folder, error) : NULL;
@@ -121,7 +103,7 @@ static bool add_items(Corpus *corpus, Error *error) {
 }
 
 Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Error *error) {
-    if (strcmp(path_name(path), "run.h5") == 0) {
+    if (strcmp(path_name(path), RUN_INDEX) == 0) {
         fail(error, "%s only links to shards; to use a run, name its folder", path);
         return NULL;
     }
@@ -160,6 +142,8 @@ void stored_run_close(StoredRun *run) {
     arena_free(&run->arena);
     free(run);
 }
+
+Names stored_run_other_inputs(const StoredRun *run) { return names_in(&run->first_format.paths); }
 
 size_t stored_run_count(const StoredRun *run) { return shelf_count(run->shelf); }
 

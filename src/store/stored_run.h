@@ -14,6 +14,9 @@ typedef struct StoredRun StoredRun;
 StoredRun *stored_run_open(const char *folder, Error *error);
 void stored_run_close(StoredRun *run);
 
+/* What was read from outside the folder so far, which only a run of format 1 needs. */
+Names stored_run_other_inputs(const StoredRun *run);
+
 /* Workloads are numbered like the lines of plans.jsonl. */
 size_t stored_run_count(const StoredRun *run);
 const char *stored_run_id(const StoredRun *run, size_t index);

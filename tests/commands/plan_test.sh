@@ -122,6 +122,14 @@ test_no_output_overwrites_an_input() {
     refused "would overwrite" plan folder --write-milp folder/a.json
     refused "would overwrite" plan link --deployment-capabilities folder/capabilities \
         --out folder/capabilities
+    mkdir -p files/deep folders
+    ln -s ../../folder/a.json files/deep/a.json
+    ln -s ../folder folders/linked
+    ln -s . folders/circle
+    refused "would overwrite the input files/deep/a.json" plan files --out folder/a.json
+    refused "would overwrite the input folders/linked" plan folders --stats folder/a.json
+    touch plan
+    expect 0 sketchplan plan folders --out plan
     equal "$(fingerprint folder)" "$before"
 }
 

@@ -106,12 +106,37 @@ test_no_output_overwrites_what_a_manifest_names_or_another_output() {
     for input in a.json costs.json tables.json folder/b.json; do
         refused "would overwrite" run in/manifest.json --out out --stats "in/$input"
     done
+    refused "would overwrite" snapshot in/manifest.json --dir snapshots --out in/a.json
     refused "must be outside the input" run in/manifest.json --out in/folder/out
     equal "$(fingerprint in)" "$before"
 
     refused "is named for two outputs" run in/a.json --out out --stats ./out/plans.jsonl
     expect 0 sketchplan run in/a.json --out out --stats out/stats.json
     holds out/stats.json '.workloads_planned == 1'
+}
+
+test_no_output_lands_on_a_runs_own_files() {
+    corpus 1 >w.json
+    local kept="a run folder keeps its own files there" before file
+    refused "$kept" run w.json --out out --stats out/shards/notes
+    refused "$kept" run w.json --out out --stats out/.unfinished
+    expect 0 sketchplan run w.json --out out
+    before=$(fingerprint out)
+    ln -s out/.unfinished link
+    for file in out/shards/*.h5 out/run.h5 link; do
+        refused "$kept" run w.json --out out --stats "$file"
+        refused "$kept" run w.json --out other --only w0 --write-milp "$file"
+        refused "$kept" plan w.json --out "$file"
+    done
+    for file in plans.jsonl summary.csv stats.json; do
+        refused "would overwrite" run out --out again --stats "out/$file"
+        refused "would overwrite" explain out --write-milp "out/$file"
+    done
+    equal "$(fingerprint out)" "$before"
+
+    mv out/shards elsewhere
+    ln -s ../elsewhere out/shards
+    refused "$kept" explain out --stats elsewhere/*.h5
 }
 
 test_a_full_disk_leaves_the_earlier_run() {

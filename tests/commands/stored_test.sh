@@ -183,6 +183,7 @@ for shard in h5py.File("run/run.h5").values():
         "daily-peak distinct-visitors 4"
     expect 0 sketchplan explain run --only distinct-visitors
     contains stdout "distinct-visitors: 2 of 2 queries planned"
+    refused "would overwrite the input corpus" explain run --only daily-peak --out corpus/daily-peak.json
     refused "cannot be solved again; run its corpus corpus instead" run run --out again
     sed -i 's/\[1h\]/[2h]/' corpus/distinct-visitors.json
     refused "no longer gives the run's plan" explain run --only distinct-visitors
