@@ -99,6 +99,19 @@ void first_format_close(FirstFormat *run) {
     *run = (FirstFormat){0};
 }
 
+bool first_format_check_has_plans(const char *folder, const char *id, Error *error) {
+    Arena arena = {0};
+    const Value *options = stored_command_line(folder, &arena, error);
+    const char *stage = value_peek_name(options, "run_until");
+    bool has_plans = !stage || strcmp(stage, stage_name(STAGE_SELECT)) == 0 ||
+                     fail(error,
+                          "the run in %s stopped at %s, so it has no plans, and its format 1 does "
+                          "not hold the queries; name its corpus instead: %s --only %s",
+                          folder, stage, corpus_path(options), id);
+    arena_free(&arena);
+    return has_plans;
+}
+
 bool first_format_refuse(const char *folder, Error *error) {
     Arena arena = {0};
     const Value *options = stored_command_line(folder, &arena, error);

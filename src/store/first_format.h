@@ -23,5 +23,8 @@ bool first_format_read(FirstFormat *run, const char *folder, const char *id, Wor
                        PlanOptions *options, Error *error);
 void first_format_close(FirstFormat *run);
 
+/* Fails if the run stopped early: without a plan, nothing shows that the corpus is unchanged. */
+bool first_format_check_has_plans(const char *folder, const char *id, Error *error);
+
 /* Says what to do instead of solving the folder again, and returns false. */
 bool first_format_refuse(const char *folder, Error *error);

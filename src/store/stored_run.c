@@ -199,6 +199,7 @@ static bool is_the_runs_plan(const StoredRun *run, size_t index, const Planning 
 static bool read_first_format(StoredRun *run, size_t index, Workload *workload,
                               PlanOptions *options, Error *error) {
     const char *id = stored_run_id(run, index);
+    TRY(first_format_check_has_plans(run->folder, id, error));
     Workload trial = {0};
     bool same = first_format_read(&run->first_format, run->folder, id, &trial, options, error);
     if (same) {

@@ -191,6 +191,13 @@ for shard in h5py.File("run/run.h5").values():
     refused "run the corpus again" explain run --only daily-peak
 }
 
+test_a_run_of_format_1_that_stopped_early_says_so() {
+    cp -r "$root"/tests/stored/format-1/* .
+    sed -i 's/stage3"/stage2"/' run/stats.json
+    refused "stopped at stage2, so it has no plans" explain run --only daily-peak
+    contains stderr "name its corpus instead: corpus --only daily-peak"
+}
+
 columns_in() { h5ls -r "$1"/shards/*.h5 | cut -d' ' -f1; }
 
 # tests/stored/format-2 holds what the first version with that format wrote for
