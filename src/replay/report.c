@@ -54,7 +54,7 @@ static void add_figures(Text *text, const QueryVerdict *verdict) {
     } else if (!promise->has_promise) {
         text_format(text, "%-18s  %11.3g  none", "relative", verdict->worst_error);
     } else {
-        text_format(text, "%-18s  %11.3g  %-8.3g  %12.3g  %.3g",
+        text_format(text, "%-18s  %11.3g  %-14.3g  %12.3g  %.3g",
                     promise->metric ? metric_name(promise->metric) : "exact", verdict->worst_error,
                     promise->error, verdict->failure_rate, promise->failure_probability);
     }
@@ -100,9 +100,10 @@ void verification_write_text(const Verification *verification, Text *text) {
         has_sketches |= step && step->reads_sketch;
     }
     text_format(text, "%-*s  %-12s  %8s  ", width, "Query", "Result", "Values");
-    text_add(text, has_sketches
-                       ? "Metric              Worst error  Promised  Failure rate  Promised\n"
-                       : "Metric\n");
+    text_add(text,
+             has_sketches
+                 ? "Metric              Worst error  Promised error  Failure rate  Promised rate\n"
+                 : "Metric\n");
     for (uint32_t i = 0; i < query_count(verification); i++) {
         const QueryVerdict *verdict = &verification->verdicts[i];
         add_padded(text, query_at(verification, i)->id, width);

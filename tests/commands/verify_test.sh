@@ -281,6 +281,11 @@ test_each_workload_of_a_corpus_is_verified_alike_on_any_threads() {
     contains stdout "Workloads: 1 verified"
 }
 
+test_each_column_has_a_heading_of_its_own() {
+    expect 0 sketchplan verify "$root/corpus/checkout-service.json"
+    contains stdout "Worst error  Promised error  Failure rate  Promised rate"
+}
+
 test_the_examples_verify() {
     expect 0 sketchplan verify --corpus "$root/corpus"
 }
