@@ -59,7 +59,7 @@ static bool verify_one(Settings *settings, OutputFile *out, bool *passes, Error 
     done = done && output_file_open(out, settings->out_path, error);
     if (done && given.as_json) verification_write_json(&verification, true, &out->text);
     if (done && !given.as_json) verification_write_text(&verification, &out->text);
-    *passes = verification_verdict(&verification) == VERDICT_VERIFIED && !workload.unread.count;
+    *passes = verdict_passes(verification_verdict(&verification)) && !workload.unread.count;
     verification_free(&verification);
     workload_free(&workload);
     return done;

@@ -44,6 +44,7 @@ bool verify_corpus(const CorpusVerification *job, Text *text) {
     size_t count = job->end - job->first, written = 0, finished = 0;
     Outcome *outcomes = ALLOCATE(Outcome, count);
     uint32_t workloads[VERDICT_COUNT] = {0}, queries[VERDICT_COUNT] = {0};
+    bool passes = true;
     Progress progress = progress_begin("workloads", count);
 #pragma omp parallel for schedule(dynamic) if (count > 1)
     for (size_t i = 0; i < count; i++) {
@@ -57,6 +58,7 @@ bool verify_corpus(const CorpusVerification *job, Text *text) {
                 text_add(text, text_string(&outcome->text));
                 text_free(&outcome->text);
                 workloads[outcome->verdict]++;
+                passes &= verdict_passes(outcome->verdict);
                 for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
                     queries[verdict] += outcome->queries[verdict];
             }
@@ -65,9 +67,8 @@ bool verify_corpus(const CorpusVerification *job, Text *text) {
     }
     progress_clear(&progress);
     free(outcomes);
-    bool passes = workloads[VERDICT_VERIFIED] == count;
     if (job->as_json) return passes;
-    text_add(text, passes ? "Workloads: " : "\nWorkloads: ");
+    text_add(text, workloads[VERDICT_VERIFIED] == count ? "Workloads: " : "\nWorkloads: ");
     text_add_verdict_counts(text, workloads);
     text_add(text, "\nQueries: ");
     text_add_verdict_counts(text, queries);

@@ -7,9 +7,9 @@
 #include <math.h>
 
 static const char *const verdict_words[VERDICT_COUNT] = {"verified", "failed", "not verified",
-                                                         "skipped"};
+                                                         "not exercised", "skipped"};
 static const char *const verdict_names[VERDICT_COUNT] = {"verified", "failed", "not_verified",
-                                                         "skipped"};
+                                                         "not_exercised", "skipped"};
 
 static const Query *query_at(const Verification *verification, uint32_t number) {
     return &verification->replay.workload->queries.items[number];
@@ -69,7 +69,7 @@ static void add_problem(const Verification *verification, uint32_t number, Text 
 }
 
 static bool is_problem(const QueryVerdict *verdict) {
-    return verdict->verdict == VERDICT_FAILED || verdict->verdict == VERDICT_NOT_VERIFIED;
+    return verdict->verdict != VERDICT_VERIFIED && verdict->verdict != VERDICT_SKIPPED;
 }
 
 static void add_work(Text *text, const char *name, StepWork work) {
@@ -99,7 +99,7 @@ void verification_write_text(const Verification *verification, Text *text) {
         width = MAX(width, (int)MIN(strlen(query_at(verification, i)->id), WIDEST_ID));
         has_sketches |= step && step->reads_sketch;
     }
-    text_format(text, "%-*s  %-12s  %8s  ", width, "Query", "Result", "Values");
+    text_format(text, "%-*s  %-13s  %8s  ", width, "Query", "Result", "Values");
     text_add(text,
              has_sketches
                  ? "Metric              Worst error  Promised error  Failure rate  Promised rate\n"
@@ -107,7 +107,7 @@ void verification_write_text(const Verification *verification, Text *text) {
     for (uint32_t i = 0; i < query_count(verification); i++) {
         const QueryVerdict *verdict = &verification->verdicts[i];
         add_padded(text, query_at(verification, i)->id, width);
-        text_format(text, verdict->rounds ? "%-12s  " : "%s", verdict_words[verdict->verdict]);
+        text_format(text, verdict->rounds ? "%-13s  " : "%s", verdict_words[verdict->verdict]);
         if (verdict->rounds && verdict->promise.step) add_figures(text, verdict);
         text_add_char(text, '\n');
     }

@@ -176,11 +176,11 @@ static void conclude(Trial *trial) {
     else if (!verdict->evaluations && trial->query_failure)
         decide(trial, VERDICT_NOT_VERIFIED,
                arena_format(arena, "the query itself always failed: %s", trial->query_failure));
+    else if (!verdict->values && verdict->undecided)
+        decide(trial, VERDICT_NOT_VERIFIED, "rounding or a tie decided each of its answers");
     else if (!verdict->values)
-        decide(trial, VERDICT_NOT_VERIFIED,
-               verdict->undecided
-                   ? "rounding or a tie decided each of its answers"
-                   : "the query gave no value at any moment, so nothing was compared");
+        decide(trial, verdict->evaluations ? VERDICT_NOT_EXERCISED : VERDICT_NOT_VERIFIED,
+               "the query gave no value at any moment, so nothing was compared");
     else if (verdict->promise.step->reads_sketch && verdict->promise.has_promise &&
              !trial->per_value.rounds)
         decide(trial, VERDICT_NOT_VERIFIED,
@@ -237,6 +237,21 @@ static Span period_of(const Dataset *samples) {
     return first > last ? ALL_TIME : (Span){first + (last - first) / 2, last};
 }
 
+/* Samples on which no query gives anything are likelier the wrong file than a quiet day. */
+static void distrust_idle_samples(Verification *verification) {
+    uint32_t *counts = verification->counts;
+    if (verification_verdict(verification) != VERDICT_NOT_EXERCISED || counts[VERDICT_VERIFIED])
+        return;
+    for (uint32_t i = 0; i < verification->replay.workload->queries.count; i++) {
+        QueryVerdict *verdict = &verification->verdicts[i];
+        if (verdict->verdict != VERDICT_NOT_EXERCISED) continue;
+        verdict->verdict = VERDICT_NOT_VERIFIED;
+        verdict->reason = "no query gave a value on these samples, so nothing was compared";
+    }
+    counts[VERDICT_NOT_VERIFIED] = counts[VERDICT_NOT_EXERCISED];
+    counts[VERDICT_NOT_EXERCISED] = 0;
+}
+
 bool verify(const Workload *workload, const Value *plan, const VerifyOptions *options,
             Verification *verification, Error *error) {
     *verification = (Verification){.verdicts = ALLOCATE(QueryVerdict, workload->queries.count)};
@@ -255,6 +270,7 @@ bool verify(const Workload *workload, const Value *plan, const VerifyOptions *op
         verification->counts[verification->verdicts[i].verdict]++;
         if (options->progress) progress_update(options->progress, i + 1);
     }
+    if (trial.samples) distrust_idle_samples(verification);
     if (ready && options->measures_work)
         measure_work(verification, trial.samples, trial.period, options->seed);
     dataset_free(&samples);

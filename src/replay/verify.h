@@ -18,6 +18,7 @@ typedef enum {
     VERDICT_VERIFIED,
     VERDICT_FAILED,
     VERDICT_NOT_VERIFIED,
+    VERDICT_NOT_EXERCISED, /* the query and its plan both ran, and neither ever gave a value */
     VERDICT_SKIPPED,
     VERDICT_COUNT
 } Verdict;
@@ -52,8 +53,14 @@ bool plan_as_document(Workload *workload, const PlanOptions *options, Arena *are
 
 void verification_free(Verification *verification);
 
+/* That of its worst query. */
 static inline Verdict verification_verdict(const Verification *verification) {
-    return verification->counts[VERDICT_FAILED]         ? VERDICT_FAILED
-           : verification->counts[VERDICT_NOT_VERIFIED] ? VERDICT_NOT_VERIFIED
-                                                        : VERDICT_VERIFIED;
+    return verification->counts[VERDICT_FAILED]          ? VERDICT_FAILED
+           : verification->counts[VERDICT_NOT_VERIFIED]  ? VERDICT_NOT_VERIFIED
+           : verification->counts[VERDICT_NOT_EXERCISED] ? VERDICT_NOT_EXERCISED
+                                                         : VERDICT_VERIFIED;
+}
+
+static inline bool verdict_passes(Verdict verdict) {
+    return verdict != VERDICT_FAILED && verdict != VERDICT_NOT_VERIFIED;
 }

@@ -43,6 +43,8 @@ expect() {
     # A sanitizer's exit status can pass for one of ours.
     lacks stderr Sanitizer
     lacks stderr "runtime error:"
+    # So can a verification that compared nothing. A test that means to see one sets $idle.
+    ((status != 0)) || [[ ${idle:-} ]] || ! grep 'not[ _]exercised' stdout >&2 || fail "${*:2}"
 }
 
 contains() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2" "$(head -c 2000 "$1")"; }

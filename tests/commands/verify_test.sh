@@ -171,11 +171,28 @@ test_other_edits_are_caught() {
     caught "result"
 }
 
-test_what_cannot_be_run_or_gives_nothing_is_not_verified() {
+test_what_gives_nothing_is_not_exercised_and_is_no_failure() {
+    workload 'sum(latency)' 'count(latency) < 0' >input.json
+    idle=1 expect 0 sketchplan verify input.json --format json
+    holds stdout '[.status, .queries[].status] == ["not_exercised", "verified", "not_exercised"]'
+    idle=1 expect 0 sketchplan verify --corpus input.json
+    contains stdout "q2 not exercised: the query gave no value at any moment"
+    contains stdout "Queries: 1 verified, 1 not exercised"
+
+    # An alert that fires only in the plan is wrong.
+    idle=1 edit '.nodes[].expression |= sub("< 0"; "> 0")'
+    expect 1 sketchplan verify input.json --plan edited.json --format json
+    holds stdout '.queries[1].status == "failed"'
+
+    echo 'another_metric 1 1800000000' >samples.txt
+    expect 1 sketchplan verify input.json --samples samples.txt
+    contains stdout "q1 not verified: no query gave a value on these samples"
+}
+
+test_what_cannot_be_run_is_not_verified() {
     workload 'sum(latency)' 'count(latency) < 0' 'rate(' >input.json
     expect 1 sketchplan verify input.json --format json
-    holds stdout '[.status, .queries[].status] == ["not_verified", "verified", "not_verified", "not_verified"]'
-    contains stdout "gave no value at any moment"
+    holds stdout '[.status, .queries[].status] == ["not_verified", "verified", "not_exercised", "not_verified"]'
     workload 'sum(latency)' >input.json
     edit '.nodes[-1].operator = "Teleport"'
     expect 1 sketchplan verify input.json --plan edited.json
@@ -229,8 +246,8 @@ test_windows_give_the_answers_of_raw_data_in_the_hard_cases() {
     holds stdout 'all(.nodes[]; .raw_retention_ms == null)'
     expect 0 sketchplan verify cases.json
     samples >samples.txt
-    expect 1 sketchplan verify cases.json --samples samples.txt --format json
-    holds stdout '[.queries[].status] == [range(6) | "verified"] + ["not_verified"]'
+    idle=1 expect 0 sketchplan verify cases.json --samples samples.txt --format json
+    holds stdout '[.queries[].status] == [range(6) | "verified"] + ["not_exercised"]'
 }
 
 test_a_rollup_keeps_the_label_of_a_panels_variable() {

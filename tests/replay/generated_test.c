@@ -14,7 +14,7 @@ static uint64_t setting(const char *name, uint64_t otherwise) {
 
 /* Many random queries can give nothing, such as a join of sides with different labels. */
 static bool is_empty_by_nature(const QueryVerdict *verdict) {
-    return verdict->verdict == VERDICT_NOT_VERIFIED && verdict->rounds && !verdict->values;
+    return verdict->verdict != VERDICT_FAILED && verdict->rounds && !verdict->values;
 }
 
 static void check_workload(uint64_t seed, WorkloadKind kind, uint32_t *counts) {
@@ -42,7 +42,8 @@ TEST(plans_of_random_workloads_give_the_answers_of_their_queries) {
     uint32_t counts[VERDICT_COUNT] = {0};
     for (uint64_t seed = first; seed < first + count; seed++)
         check_workload(seed, WORKLOAD_MEDIUM, counts);
-    EXPECT(counts[VERDICT_VERIFIED] > 2 * counts[VERDICT_NOT_VERIFIED]);
+    EXPECT(counts[VERDICT_VERIFIED] >
+           2 * (counts[VERDICT_NOT_VERIFIED] + counts[VERDICT_NOT_EXERCISED]));
     Text summary = {.sink = stdout};
     text_add_verdict_counts(&summary, counts);
     text_add_char(&summary, '\n');
