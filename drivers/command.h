@@ -33,7 +33,7 @@ typedef struct {
 ExitStatus plan_one_workload(Settings *settings, PlanEnds ends);
 
 /* The same, but a large workload is planned in parts and written without `ends`. All ranks call it,
- * and only rank 0 says anything. */
+ * and only rank 0 says anything. With no team, this process does it alone. */
 ExitStatus plan_with_team(Settings *settings, PlanEnds ends, Team *team);
 
 bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error);

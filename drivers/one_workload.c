@@ -11,7 +11,7 @@ enum { OUTPUT_PLAN, OUTPUT_MILP, OUTPUT_STATISTICS, OUTPUT_COUNT };
 
 typedef struct {
     Workload workload;
-    Team *team;
+    Team *team, alone;
     bool may_split;
     Planning *planning;
     Split *split; /* instead */
@@ -26,12 +26,6 @@ bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Err
     (void)context;
     return input_read_workload(settings->inputs.items, settings->inputs.count, &settings->input,
                                workload, error);
-}
-
-/* False on every rank if it is on one. Only rank 0's error is shown. */
-static bool holds_for_all(const PlanJob *job, bool holds, Error *error) {
-    if (team_agrees(job->team, (Hash){.low = holds})) return holds;
-    return holds && fail(error, "another rank could not read or write what rank 0 could");
 }
 
 static bool prepare(Settings *settings, Error *error) {
@@ -57,7 +51,8 @@ static bool write_outputs(PlanJob *job, const Settings *settings, Error *error) 
     /* Opened only now, so that interrupting a long search leaves no temporary file. */
     OutputFile *outputs = job->outputs;
     Text *text = &outputs[OUTPUT_PLAN].text;
-    TRY(holds_for_all(job, job->team->rank != 0 || open_outputs(outputs, settings, error), error));
+    TRY(team_succeeds(job->team, job->team->rank != 0 || open_outputs(outputs, settings, error),
+                      error));
     if (job->split)
         split_write(job->split, text);
     else
@@ -85,10 +80,20 @@ static bool plan_workload(PlanJob *job, const Settings *settings, bool in_parts,
     return true;
 }
 
-static bool plan(PlanJob *job, Settings *settings, Team *alone, Error *error) {
+static void write_statistics(PlanJob *job, const Settings *settings, double start) {
+    double wall_seconds = clock_seconds() - start;
+    Statistics statistics = statistics_collect(job->team, &job->rank);
+    statistics.totals = job->totals;
+    statistics.wall_seconds = wall_seconds;
+    if (job->team->rank == 0)
+        statistics_write(&statistics, settings, &job->outputs[OUTPUT_STATISTICS].text);
+    statistics_free(&statistics);
+}
+
+static bool plan(PlanJob *job, Settings *settings, Error *error) {
     double start = clock_seconds();
-    TRY(holds_for_all(job, prepare(settings, error), error));
-    TRY(holds_for_all(job, read_inputs(job, settings, error), error));
+    TRY(team_succeeds(job->team, prepare(settings, error), error));
+    TRY(team_succeeds(job->team, read_inputs(job, settings, error), error));
     if (!team_agrees(job->team, (Hash){.low = job->workload.queries.count}))
         return fail(error, "an input changed while the ranks were reading it");
     statistics_add_time(&job->rank, ACTIVITY_READ, start);
@@ -97,25 +102,22 @@ static bool plan(PlanJob *job, Settings *settings, Team *alone, Error *error) {
     bool in_parts = job->may_split && !settings->milp_path &&
                     split_applies(&job->workload, &settings->plan, settings->format);
     if (!in_parts && job->team->rank != 0) return true;
-    if (!in_parts) job->team = alone;
+    if (!in_parts) job->team = &job->alone;
     TRY(plan_workload(job, settings, in_parts, error));
     double planned = clock_seconds();
     TRY(write_outputs(job, settings, error));
     bool written = output_file_flush(&job->outputs[OUTPUT_PLAN], error) &&
                    output_file_flush(&job->outputs[OUTPUT_MILP], error);
     statistics_add_time(&job->rank, ACTIVITY_FORMAT, planned);
-    if (settings->statistics_path)
-        statistics_write_of_team(job->team, &job->rank, job->totals, clock_seconds() - start,
-                                 settings, &job->outputs[OUTPUT_STATISTICS].text);
+    if (settings->statistics_path) write_statistics(job, settings, start);
     return written && output_files_commit(job->outputs, OUTPUT_COUNT, error);
 }
 
 static ExitStatus run_job(PlanJob job, Settings *settings) {
     Error error;
-    Team alone = {0};
-    if (!job.team) job.team = &alone;
-    bool speaks = job.team->rank == 0, done = plan(&job, settings, &alone, &error);
-    VECTOR_FREE(&alone.phases);
+    if (!job.team) job.team = &job.alone;
+    bool speaks = job.team->rank == 0, done = plan(&job, settings, &error);
+    VECTOR_FREE(&job.alone.phases);
 
     Text messages = {.sink = stderr};
     if (speaks) outcome_add_messages(&job.workload, NULL, &messages);

@@ -1,6 +1,6 @@
 #include "drivers/command.h"
 
-#include "cluster/team_link.h"
+#include "cluster/network.h"
 #include "input/visible.h"
 
 static bool check_usage(const Settings *settings, Error *error) {
@@ -23,15 +23,12 @@ static bool all_see_the_inputs(const Settings *settings, const Team *team) {
 
 static ExitStatus execute(Settings *settings) {
     Network *network = network_open();
-    Team team = team_open(network), alone = {0};
+    Team *team = network_team(network);
+    bool together = !team->other_ranks || all_see_the_inputs(settings, team);
     PlanEnds ends = {plan_read_inputs, write_plan, NULL};
-    ExitStatus status = STATUS_DONE;
-    if (!team.other_ranks || all_see_the_inputs(settings, &team))
-        status = plan_with_team(settings, ends, &team);
-    else if (team.rank == 0)
-        status = plan_with_team(settings, ends, &alone);
-    team_close(&alone);
-    team_close(&team);
+    ExitStatus status = together || team->rank == 0
+                            ? plan_with_team(settings, ends, together ? team : NULL)
+                            : STATUS_DONE;
     network_close(network);
     return status;
 }

@@ -46,16 +46,33 @@ void team_share(const Team *team, Text *texts, uint32_t count) {
     text_free(&all);
 }
 
+void team_copy(const Team *team, int from_rank, void *bytes, size_t size) {
+    if (!team->other_ranks) return;
+    Text text = {0};
+    text_add_bytes(&text, bytes, size);
+    team->broadcast(team->link, from_rank, &text);
+    memcpy(bytes, text.bytes, size);
+    text_free(&text);
+}
+
+/* The team's size if there is none. */
+static int first_rank_without(const Team *team, bool holds) {
+    int own = holds ? team_size(team) : team->rank;
+    return team->other_ranks ? team->least(team->link, own) : own;
+}
+
+bool team_succeeds(const Team *team, bool succeeded, Error *error) {
+    int failed = first_rank_without(team, succeeded);
+    if (failed == team_size(team)) return true;
+    if (failed == team->rank && failed != 0) fail(error, "rank %d: %s", failed, error->message);
+    team_copy(team, failed, error, sizeof *error);
+    return false;
+}
+
 bool team_agrees(const Team *team, Hash value) {
-    uint32_t count = (uint32_t)team_size(team);
-    Text *values = ALLOCATE(Text, count);
-    PACK(&values[team->rank], value);
-    team_share(team, values, count);
-    bool agrees = true;
-    for (uint32_t i = 0; i < count; i++)
-        agrees &= memcmp(text_string(&values[i]), &value, sizeof value) == 0;
-    texts_free(values, count);
-    return agrees;
+    Hash first = value;
+    team_copy(team, 0, &first, sizeof first);
+    return first_rank_without(team, hash_equal(value, first)) == team_size(team);
 }
 
 void team_end_phase(Team *team, const char *name) {

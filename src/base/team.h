@@ -1,9 +1,9 @@
-/* The ranks and threads that work on one workload together. Every rank makes the same calls in the
- * same order. Task i of a list belongs to rank i % rank_count. */
+/* What ranks do in step, be it to plan one workload or to start and end a run. Every rank makes the
+ * same calls in the same order. Task i of a list belongs to rank i % rank_count. */
 #pragma once
 
+#include "base/error.h"
 #include "base/hash.h"
-#include "base/text.h"
 #include "base/vector.h"
 
 #include <stdbool.h>
@@ -22,6 +22,7 @@ typedef struct {
     void (*send)(void *link, int rank, Text text);
     void (*receive)(void *link, int rank, Text *text);
     void (*broadcast)(void *link, int from_rank, Text *text);
+    int (*least)(void *link, int value); /* of every rank's */
     void *link;
     VECTOR(Phase) phases;
     double phases_end; /* the processor time at which the last one did */
@@ -46,6 +47,12 @@ void team_collect(const Team *team, Text *texts, uint32_t count);
 
 /* The reverse. */
 void team_hand_back(const Team *team, Text *texts, uint32_t count);
+
+/* Gives every rank the `size` bytes that one has. */
+void team_copy(const Team *team, int from_rank, void *bytes, size_t size);
+
+/* True if `succeeded` is on every rank. If not, all get the error of the first that failed. */
+bool team_succeeds(const Team *team, bool succeeded, Error *error);
 
 /* Whether every rank has the same value. */
 bool team_agrees(const Team *team, Hash value);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
+#include <unistd.h>
 
 /* A poll takes some 10 microseconds. Long messages move only while both ends poll. */
 enum {
@@ -34,73 +35,32 @@ typedef STAILQ_HEAD(ParcelQueue, Parcel) ParcelQueue;
 struct Network {
     bool uses_mpi;
     int rank, rank_count;
+    Team team;
+    MPI_Comm in_step; /* the team's own, so that polling takes none of its texts */
+    ParcelQueue leaving_in_step;
     pthread_mutex_t lock; /* over the queues and MPI */
     pthread_cond_t sent;
     bool has_sent; /* since the last wait */
     ParcelQueue leaving, arriving, arrived[MESSAGE_KIND_COUNT];
 };
 
+static void lengthen(Backoff *backoff, long longest) {
+    backoff->microseconds =
+        MIN(MAX(4 * backoff->microseconds, SHORTEST_SLEEP_MICROSECONDS), longest);
+}
+
 void network_wait(Network *network, Backoff *backoff) {
     pthread_mutex_lock(&network->lock);
     bool in_transfer = !STAILQ_EMPTY(&network->leaving) || !STAILQ_EMPTY(&network->arriving);
-    backoff->microseconds = network->rank_count == 1
-                                ? SLEEP_WITHOUT_PEERS_MICROSECONDS
-                                : MIN(MAX(4 * backoff->microseconds, SHORTEST_SLEEP_MICROSECONDS),
-                                      in_transfer ? LONGEST_SLEEP_IN_TRANSFER_MICROSECONDS
-                                                  : LONGEST_SLEEP_MICROSECONDS);
+    lengthen(backoff,
+             in_transfer ? LONGEST_SLEEP_IN_TRANSFER_MICROSECONDS : LONGEST_SLEEP_MICROSECONDS);
+    if (network->rank_count == 1) backoff->microseconds = SLEEP_WITHOUT_PEERS_MICROSECONDS;
     if (!network->has_sent)
         wait_until(&network->sent, &network->lock,
                    clock_seconds() + 1e-6 * (double)backoff->microseconds);
     if (network->has_sent) *backoff = (Backoff){0};
     network->has_sent = false;
     pthread_mutex_unlock(&network->lock);
-}
-
-/* The ranks of a host may be bound to separate cores, or may all see the same ones. */
-static void share_cores(void) {
-    MPI_Comm host;
-    int local_ranks;
-    cpu_set_t cores = {0};
-    bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
-    CALL_MPI(Comm_split_type, MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
-    CALL_MPI(Comm_size, host, &local_ranks);
-    CALL_MPI(Allreduce, MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
-    CALL_MPI(Comm_free, &host);
-    if (getenv("OMP_NUM_THREADS")) return;
-    /* With OMP_PROC_BIND, this thread's mask is one core and says nothing about the others. */
-    if (!known || omp_get_proc_bind() != omp_proc_bind_false) return;
-    int share = CPU_COUNT(&cores) / local_ranks, own = omp_get_num_procs();
-    omp_set_num_threads(MAX(1, MIN(share, own)));
-}
-
-Network *network_open(void) {
-    Network *network = ALLOCATE(Network, 1);
-    *network = (Network){.uses_mpi = launch_uses_mpi(), .rank_count = 1};
-    pthread_mutex_init(&network->lock, NULL);
-    pthread_cond_init(&network->sent, NULL);
-    STAILQ_INIT(&network->leaving);
-    STAILQ_INIT(&network->arriving);
-    for (size_t i = 0; i < MESSAGE_KIND_COUNT; i++) STAILQ_INIT(&network->arrived[i]);
-    if (network->uses_mpi) {
-        int thread_support;
-        mpi_library_load();
-        CALL_MPI(Init_thread, NULL, NULL, MPI_THREAD_SERIALIZED, &thread_support);
-        CHECK(thread_support >= MPI_THREAD_SERIALIZED);
-        CALL_MPI(Comm_rank, MPI_COMM_WORLD, &network->rank);
-        CALL_MPI(Comm_size, MPI_COMM_WORLD, &network->rank_count);
-        share_cores();
-    }
-    return network;
-}
-
-void network_close(Network *network) {
-    Message unread;
-    for (MessageKind kind = 0; kind < MESSAGE_KIND_COUNT; kind++)
-        while (network_receive(network, kind, &unread)) text_free(&unread.body);
-    if (network->uses_mpi) CALL_MPI(Finalize, );
-    pthread_mutex_destroy(&network->lock);
-    pthread_cond_destroy(&network->sent);
-    free(network);
 }
 
 int network_rank(const Network *network) { return network->rank; }
@@ -166,21 +126,36 @@ void network_send_copy(Network *network, int rank, MessageKind kind, const void 
     network_send(network, rank, kind, body);
 }
 
-static bool start_receiving(Network *network) {
+static void resize(Text *text, size_t length) {
+    text_clear(text);
+    text_make_room(text, length);
+    text->length = length;
+    text->bytes[length] = '\0';
+}
+
+/* False if nothing from `source` is waiting. */
+static bool start_receiving_into(Text *text, int source, MPI_Comm ranks, MPI_Status *status,
+                                 MPI_Request *request) {
     int found;
     MPI_Message handle;
-    MPI_Status status;
-    CALL_MPI(Improbe, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &handle, &status);
+    CALL_MPI(Improbe, source, MPI_ANY_TAG, ranks, &found, &handle, status);
     if (!found) return false;
     MPI_Count length;
-    CALL_MPI(Get_elements_x, &status, MPI_BYTE, &length);
-    size_t size = (size_t)length;
-    Text body = {.bytes = ALLOCATE(char, size + 1), .length = size, .capacity = size + 1};
-    Parcel *parcel = ALLOCATE(Parcel, 1);
-    *parcel = (Parcel){.message = {status.MPI_SOURCE, body}, .kind = (MessageKind)status.MPI_TAG};
-    Extent extent = extent_of(size);
-    CALL_MPI(Imrecv, body.bytes, extent.count, extent.type, &handle, &parcel->request);
+    CALL_MPI(Get_elements_x, status, MPI_BYTE, &length);
+    resize(text, (size_t)length);
+    Extent extent = extent_of(text->length);
+    CALL_MPI(Imrecv, text->bytes, extent.count, extent.type, &handle, request);
     extent_free(&extent);
+    return true;
+}
+
+static bool start_receiving(Network *network) {
+    Text body = {0};
+    MPI_Status status;
+    MPI_Request request;
+    TRY(start_receiving_into(&body, MPI_ANY_SOURCE, MPI_COMM_WORLD, &status, &request));
+    Parcel *parcel = ALLOCATE(Parcel, 1);
+    *parcel = (Parcel){{status.MPI_SOURCE, body}, (MessageKind)status.MPI_TAG, .request = request};
     STAILQ_INSERT_TAIL(&network->arriving, parcel, next);
     return true;
 }
@@ -195,13 +170,15 @@ static void finish_receiving(Network *network) {
     STAILQ_CONCAT(&network->arriving, &unfinished);
 }
 
+static void parcel_free(Parcel *parcel) {
+    text_free(&parcel->message.body);
+    free(parcel);
+}
+
 static void finish_sending(Network *network) {
     ParcelQueue *leaving = &network->leaving;
-    while (!STAILQ_EMPTY(leaving) && is_complete(&STAILQ_FIRST(leaving)->request)) {
-        Parcel *parcel = take_first(leaving);
-        text_free(&parcel->message.body);
-        free(parcel);
-    }
+    while (!STAILQ_EMPTY(leaving) && is_complete(&STAILQ_FIRST(leaving)->request))
+        parcel_free(take_first(leaving));
 }
 
 void network_poll(Network *network) {
@@ -240,30 +217,11 @@ bool network_receive_copy(Network *network, MessageKind kind, void *bytes, size_
     return true;
 }
 
-static void await(Network *network, MPI_Request *request) {
-    for (Backoff backoff = {0}; !is_complete(request); network_wait(network, &backoff))
-        network_poll(network);
-}
-
 static void await_empty(Network *network, const ParcelQueue *queue) {
     for (Backoff backoff = {0};; network_wait(network, &backoff)) {
         network_poll(network);
         if (STAILQ_EMPTY(queue)) return;
     }
-}
-
-bool network_agree(Network *network, bool succeeded, Error *error) {
-    if (network->rank_count == 1) return succeeded;
-    int first_failed = succeeded ? network->rank_count : network->rank;
-    MPI_Request request;
-    CALL_MPI(Iallreduce, MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD,
-             &request);
-    await(network, &request);
-    if (first_failed == network->rank_count) return true;
-    if (first_failed == network->rank && first_failed != 0)
-        fail(error, "rank %d: %s", first_failed, error->message);
-    CALL_MPI(Bcast, error, sizeof *error, MPI_BYTE, first_failed, MPI_COMM_WORLD);
-    return false;
 }
 
 /* Once every rank's sends are matched, no rank has a message left to discover. */
@@ -272,26 +230,127 @@ void network_settle(Network *network) {
     await_empty(network, &network->leaving);
     MPI_Request request;
     CALL_MPI(Ibarrier, MPI_COMM_WORLD, &request);
-    await(network, &request);
+    for (Backoff backoff = {0}; !is_complete(&request); network_wait(network, &backoff))
+        network_poll(network);
     await_empty(network, &network->arriving);
 }
 
-void network_gather(Network *network, const void *own, size_t size, void *all) {
-    if (network->rank_count == 1) {
-        memcpy(all, own, size);
-        return;
-    }
-    MPI_Request request;
-    CALL_MPI(Igather, own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, MPI_COMM_WORLD,
-             &request);
-    await(network, &request);
+/* ---- The team ---- */
+
+/* A transfer moves only when it is tested, so a few quick tries come before each sleep. */
+static void pause_after(unsigned tries, Backoff *backoff) {
+    enum { QUICK_TRIES = 4 };
+    if (tries % QUICK_TRIES) return;
+    lengthen(backoff, LONGEST_SLEEP_IN_TRANSFER_MICROSECONDS);
+    usleep((useconds_t)backoff->microseconds);
 }
 
-void network_broadcast(Network *network, void *bytes, size_t size) {
-    if (network->rank_count == 1) return;
-    MPI_Request request;
-    Extent extent = extent_of(size);
-    CALL_MPI(Ibcast, bytes, extent.count, extent.type, 0, MPI_COMM_WORLD, &request);
-    await(network, &request);
+static void await(MPI_Request *request) {
+    Backoff backoff = {0};
+    for (unsigned tries = 1; !is_complete(request); tries++) pause_after(tries, &backoff);
+}
+
+static void send_text(void *link, int rank, Text text) {
+    Network *network = link;
+    Parcel *parcel = ALLOCATE(Parcel, 1);
+    parcel->message.body = text;
+    Extent extent = extent_of(text.length);
+    CALL_MPI(Isend, text.bytes, extent.count, extent.type, rank, 0, network->in_step,
+             &parcel->request);
     extent_free(&extent);
+    STAILQ_INSERT_TAIL(&network->leaving_in_step, parcel, next);
+}
+
+static void receive_text(void *link, int rank, Text *text) {
+    Network *network = link;
+    Backoff backoff = {0};
+    MPI_Request request;
+    MPI_Status status;
+    for (unsigned tries = 1; !start_receiving_into(text, rank, network->in_step, &status, &request);
+         tries++)
+        pause_after(tries, &backoff);
+    await(&request);
+}
+
+static void broadcast_text(void *link, int rank, Text *text) {
+    Network *network = link;
+    MPI_Request request;
+    uint64_t length = text->length;
+    CALL_MPI(Ibcast, &length, 1, MPI_UINT64_T, rank, network->in_step, &request);
+    await(&request);
+    if (rank != network->rank) resize(text, length);
+    Extent extent = extent_of(length);
+    CALL_MPI(Ibcast, text->bytes, extent.count, extent.type, rank, network->in_step, &request);
+    await(&request);
+    extent_free(&extent);
+}
+
+static int least_of_all(void *link, int value) {
+    Network *network = link;
+    MPI_Request request;
+    CALL_MPI(Iallreduce, MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, network->in_step, &request);
+    await(&request);
+    return value;
+}
+
+Team *network_team(Network *network) { return &network->team; }
+
+/* ---- Opening and closing ---- */
+
+/* The ranks of a host may be bound to separate cores, or may all see the same ones. */
+static void share_cores(void) {
+    MPI_Comm host;
+    int local_ranks;
+    cpu_set_t cores = {0};
+    bool known = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    CALL_MPI(Comm_split_type, MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    CALL_MPI(Comm_size, host, &local_ranks);
+    CALL_MPI(Allreduce, MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, host);
+    CALL_MPI(Comm_free, &host);
+    if (getenv("OMP_NUM_THREADS")) return;
+    /* With OMP_PROC_BIND, this thread's mask is one core and says nothing about the others. */
+    if (!known || omp_get_proc_bind() != omp_proc_bind_false) return;
+    int share = CPU_COUNT(&cores) / local_ranks, own = omp_get_num_procs();
+    omp_set_num_threads(MAX(1, MIN(share, own)));
+}
+
+Network *network_open(void) {
+    Network *network = ALLOCATE(Network, 1);
+    *network = (Network){.uses_mpi = launch_uses_mpi(), .rank_count = 1};
+    pthread_mutex_init(&network->lock, NULL);
+    pthread_cond_init(&network->sent, NULL);
+    STAILQ_INIT(&network->leaving);
+    STAILQ_INIT(&network->leaving_in_step);
+    STAILQ_INIT(&network->arriving);
+    for (size_t i = 0; i < MESSAGE_KIND_COUNT; i++) STAILQ_INIT(&network->arrived[i]);
+    if (network->uses_mpi) {
+        int thread_support;
+        mpi_library_load();
+        CALL_MPI(Init_thread, NULL, NULL, MPI_THREAD_SERIALIZED, &thread_support);
+        CHECK(thread_support >= MPI_THREAD_SERIALIZED);
+        CALL_MPI(Comm_rank, MPI_COMM_WORLD, &network->rank);
+        CALL_MPI(Comm_size, MPI_COMM_WORLD, &network->rank_count);
+        CALL_MPI(Comm_dup, MPI_COMM_WORLD, &network->in_step);
+        network->team =
+            (Team){network->rank, network->rank_count - 1, send_text, receive_text, broadcast_text,
+                   least_of_all,  .link = network};
+        share_cores();
+    }
+    return network;
+}
+
+void network_close(Network *network) {
+    Message unread;
+    for (MessageKind kind = 0; kind < MESSAGE_KIND_COUNT; kind++)
+        while (network_receive(network, kind, &unread)) text_free(&unread.body);
+    for (Parcel *parcel; (parcel = take_first(&network->leaving_in_step)); parcel_free(parcel))
+        await(&parcel->request);
+    if (network->uses_mpi) {
+        CALL_MPI(Comm_free, &network->in_step);
+        CALL_MPI(Finalize, );
+    }
+    VECTOR_FREE(&network->team.phases);
+    pthread_mutex_destroy(&network->lock);
+    pthread_cond_destroy(&network->sent);
+    free(network);
 }

@@ -1,8 +1,8 @@
-/* Messages between ranks: with team_link.h, all of the project's MPI. Nothing here spins, as MPI's
+/* Messages between ranks: all of the project's MPI. Nothing here spins, as MPI's
  * own waits do. A message to oneself skips MPI, so a single process never starts it. */
 #pragma once
 
-#include "base/error.h"
+#include "base/team.h"
 
 typedef enum {
     MESSAGE_TASKS,     /* from rank 0: work; or with no body, that there is none left for now */
@@ -29,19 +29,15 @@ typedef struct Network Network;
 
 /* Also shares the host's cores among its ranks' threads, unless OMP_NUM_THREADS is set. */
 Network *network_open(void);
+
+/* Waits until all that its team sent has been received. */
 void network_close(Network *network);
 
-/* True if `succeeded` is on every rank. If not, all get the error of the first that failed. */
-bool network_agree(Network *network, bool succeeded, Error *error);
+/* The same ranks, for what they do in step. Its texts never mix with the messages below. */
+Team *network_team(Network *network);
 
 /* Waits until no message is under way. Those not yet received are never read. */
 void network_settle(Network *network);
-
-/* Fills `all`, on rank 0, with every rank's `size` bytes. */
-void network_gather(Network *network, const void *own, size_t size, void *all);
-
-/* Gives every rank the `size` bytes that rank 0 has. */
-void network_broadcast(Network *network, void *bytes, size_t size);
 
 /* The rest is safe on several threads at once, and returns without waiting. */
 

@@ -43,7 +43,7 @@ static bool check_same_inputs(const Rank *rank, Error *error) {
     for (size_t i = 0; i < own.count; i++)
         own.ids = hash_combine(own.ids, hash_string(corpus_id(rank->corpus, i)));
     first = own;
-    network_broadcast(rank->network, &first, sizeof first);
+    team_copy(network_team(rank->network), 0, &first, sizeof first);
     const char *path = rank->settings->inputs.items[0];
     if (own.count != first.count)
         return fail(error, "%s has %zu workloads for rank 0, but %zu for rank %d", path,
@@ -88,26 +88,24 @@ static void attend_until_stop(Network *network, Crew *crew, Coordinator *coordin
 
 static bool conclude(Run *run, Coordinator *coordinator, RunResult *result, Error *error) {
     Rank *rank = &run->rank;
-    int rank_count = network_rank_count(rank->network);
-    RankStatistics *ranks = ALLOCATE(RankStatistics, coordinator ? (size_t)rank_count : 0);
-    statistics_measure_process(&rank->statistics);
-    network_gather(rank->network, &rank->statistics, sizeof rank->statistics, ranks);
+    Statistics statistics = statistics_collect(network_team(rank->network), &rank->statistics);
     Suspects fatal = {0};
     bool done = !coordinator || coordinator_close(coordinator, result, &fatal, error);
-    Statistics statistics = {result->totals, ranks, rank_count,
-                             .wall_seconds = clock_seconds() - run->start};
+    statistics.totals = result->totals;
+    statistics.wall_seconds = clock_seconds() - run->start;
     if (done && run->folder)
         done = journal_write_suspects(rank->shards_path, &fatal, error) &&
                run_folder_commit(run->folder, &statistics, error);
     if (result->signal) {
         size_t saved = run->survey.reusable, count = run->workloads.end - run->workloads.first;
-        for (int i = 0; i < rank_count; i++) saved += (size_t)ranks[i].workloads;
+        for (int i = 0; i < statistics.rank_count; i++)
+            saved += (size_t)statistics.ranks[i].workloads;
         fail(error, "stopped by %s, with %zu of %zu workloads saved. The same command%s resumes.",
              signals_name(result->signal), MIN(saved, count), count,
              rank->settings->fresh ? " without --fresh" : "");
     }
     VECTOR_FREE(&fatal);
-    free(ranks);
+    statistics_free(&statistics);
     result->threads = (int)rank->statistics.threads;
     result->seconds = clock_seconds() - run->start;
     return done;
@@ -121,9 +119,9 @@ static bool plan_workloads(Run *run, RunResult *result, Error *error) {
     Briefing briefing = {.has_suspects = run->survey.suspects.count,
                          .has_few_workloads =
                              to_plan && to_plan <= (size_t)network_rank_count(network)};
-    network_broadcast(network, &briefing, sizeof briefing);
+    team_copy(network_team(network), 0, &briefing, sizeof briefing);
     Crew *crew;
-    if (!network_agree(network, crew_start(rank, briefing, &crew, error), error)) {
+    if (!team_succeeds(network_team(network), crew_start(rank, briefing, &crew, error), error)) {
         crew_stop(crew, true);
         return false;
     }
@@ -132,19 +130,19 @@ static bool plan_workloads(Run *run, RunResult *result, Error *error) {
     attend_until_stop(network, crew, coordinator);
     result->has_stragglers = !crew_stop(crew, !rank->shards_path);
     network_settle(network);
-    return network_agree(network, conclude(run, coordinator, result, error), error);
+    return team_succeeds(network_team(network), conclude(run, coordinator, result, error), error);
 }
 
 static bool execute(Run *run, Settings *settings, RunResult *result, Error *error) {
     Rank *rank = &run->rank;
-    Network *network = rank->network;
+    const Team *team = network_team(rank->network);
     *result = (RunResult){0};
     run->start = clock_seconds();
     bool opened = open_inputs(run, settings, error);
     statistics_add_time(&rank->statistics, ACTIVITY_READ, run->start);
-    bool done = network_agree(network, opened, error) &&
-                network_agree(network, check_same_inputs(rank, error), error) &&
-                network_agree(network, !is_first(run) || prepare(run, error), error) &&
+    bool done = team_succeeds(team, opened, error) &&
+                team_succeeds(team, check_same_inputs(rank, error), error) &&
+                team_succeeds(team, !is_first(run) || prepare(run, error), error) &&
                 plan_workloads(run, result, error);
     survey_free(&run->survey);
     if (run->folder) run_folder_close(run->folder);

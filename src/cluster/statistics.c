@@ -21,7 +21,7 @@ void statistics_add_workload(RankStatistics *rank, const Outcome *outcome) {
     for (size_t i = 0; i < STAGE_COUNT; i++) rank->stage_seconds[i] += outcome->summary.seconds[i];
 }
 
-void statistics_measure_process(RankStatistics *rank) {
+static void measure_process(RankStatistics *rank) {
     struct rusage usage;
     CHECK(getrusage(RUSAGE_SELF, &usage) == 0);
     rank->threads = omp_get_max_threads();
@@ -157,27 +157,30 @@ void statistics_write(const Statistics *statistics, const Settings *settings, Te
     json_writer_close(json);
 }
 
-void statistics_write_of_team(Team *team, RankStatistics *own, Totals totals, double wall_seconds,
-                              const Settings *settings, Text *text) {
+Statistics statistics_collect(Team *team, RankStatistics *own) {
     if (team->phases.count) team_end_phase(team, "write");
-    statistics_measure_process(own);
+    measure_process(own);
     uint32_t size = (uint32_t)team_size(team), count = team->phases.count;
     Text *packed = ALLOCATE(Text, size);
     PACK(&packed[team->rank], *own);
     for (uint32_t i = 0; i < count; i++) PACK(&packed[team->rank], team->phases.items[i]);
     team_collect(team, packed, size);
 
-    RankStatistics *ranks = ALLOCATE(RankStatistics, size);
-    Phase *phases = ALLOCATE(Phase, (size_t)size * count);
-    for (size_t rank = 0; rank < size && team->rank == 0; rank++) {
+    size_t known = team->rank == 0 ? size : 0;
+    Statistics all = {.ranks = ALLOCATE(RankStatistics, known),
+                      .rank_count = (int)known,
+                      .phases = ALLOCATE(Phase, known * count),
+                      .phase_count = count};
+    for (size_t rank = 0; rank < known; rank++) {
         Unpacker from = unpacker_of(&packed[rank]);
-        UNPACK(&from, ranks[rank]);
-        for (uint32_t i = 0; i < count; i++) UNPACK(&from, phases[rank * count + i]);
+        UNPACK(&from, all.ranks[rank]);
+        for (uint32_t i = 0; i < count; i++) UNPACK(&from, all.phases[rank * count + i]);
     }
-    if (team->rank == 0)
-        statistics_write(&(Statistics){totals, ranks, (int)size, wall_seconds, phases, count},
-                         settings, text);
-    free(phases);
-    free(ranks);
     texts_free(packed, size);
+    return all;
+}
+
+void statistics_free(Statistics *statistics) {
+    free(statistics->ranks);
+    free(statistics->phases);
 }

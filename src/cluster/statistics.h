@@ -29,20 +29,18 @@ void statistics_add_time(RankStatistics *rank, Activity activity, double start);
 
 void statistics_add_workload(RankStatistics *rank, const Outcome *outcome);
 
-/* Notes the threads, processor time and peak memory of this process. */
-void statistics_measure_process(RankStatistics *rank);
-
 typedef struct {
     Totals totals;
-    const RankStatistics *ranks;
+    RankStatistics *ranks;
     int rank_count;
     double wall_seconds;
-    const Phase *phases; /* of one workload on all ranks: phase_count for each rank in turn */
+    Phase *phases; /* of one workload on all ranks: phase_count for each rank in turn */
     uint32_t phase_count;
 } Statistics;
 
 void statistics_write(const Statistics *statistics, const Settings *settings, Text *text);
 
-/* For one workload. Collective; only rank 0's text gets anything. */
-void statistics_write_of_team(Team *team, RankStatistics *own, Totals totals, double wall_seconds,
-                              const Settings *settings, Text *text);
+/* Collective. Notes the threads, processor time and peak memory of this process in `own`, and gives
+ * rank 0 every rank's figures and phases. The totals and the wall time are left to the caller. */
+Statistics statistics_collect(Team *team, RankStatistics *own);
+void statistics_free(Statistics *statistics);

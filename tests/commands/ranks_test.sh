@@ -65,16 +65,7 @@ test_a_failure_to_start_ends_every_rank() {
 }
 
 # Rank 1 starts in another folder, as on a host that lacks the shared file system.
-run_apart() {
-    # Open MPI 5 crashes on its own syntax for several programs, so a script moves the rank.
-    cat >apart <<END
-#!/bin/sh
-[ "\$OMPI_COMM_WORLD_RANK" = 0 ] || cd elsewhere
-exec "$program" "\$@"
-END
-    chmod +x apart
-    program=$PWD/apart on_ranks 2 run corpus.jsonl --out out
-}
+run_apart() { on_ranks_apart run corpus.jsonl --out out; }
 
 test_a_failure_on_another_rank_ends_every_rank() {
     mkdir elsewhere

@@ -45,6 +45,15 @@ test_a_pipe_is_read_by_rank_0_alone() {
     contains stdout "proven optimal"
 }
 
+test_another_ranks_failure_is_shown_with_its_cause() {
+    mkdir elsewhere
+    workload up >w.json
+    tr '{' '[' <w.json >elsewhere/w.json
+    touch -r w.json elsewhere/w.json
+    expect 2 on_ranks_apart plan w.json
+    contains_once stderr "rank 1: w.json:1"
+}
+
 test_an_unwritable_output_ends_every_rank() {
     connected
     expect 2 on_ranks 2 plan in --format json --out missing/plan.json

@@ -26,6 +26,18 @@ on_ranks() {
     env "${rank_environment[@]}" timeout 120 "$root/scripts/launch" "$1" "$program" "${@:2}" </dev/null
 }
 
+# on_ranks_apart ARGUMENT...: on two ranks, of which the second works in the folder `elsewhere`.
+on_ranks_apart() {
+    # Open MPI 5 crashes on its own syntax for several programs, so a script moves the rank.
+    cat >apart <<END
+#!/bin/sh
+[ "\$OMPI_COMM_WORLD_RANK" = 0 ] || cd elsewhere
+exec "$program" "\$@"
+END
+    chmod +x apart
+    program=$PWD/apart on_ranks 2 "$@"
+}
+
 # tables_of RUN_FOLDER. The distribution's h5py is for its own Python.
 tables_of() { /usr/bin/python3 "$root/tests/commands/tables_of.py" "$1"; }
 
