@@ -50,7 +50,7 @@ static bool make_folder(const char *path, Error *error) {
 static void write_targets(const Session *session, Text *text) {
     text_add(text, "| Work | Target | Measured | |\n|---|---|---|---|\n");
     for (uint32_t i = 0; i < session->targets.count; i++) {
-        Target row = session->targets.items[i];
+        JudgedTarget row = session->targets.items[i];
         text_format(text, "| %s | %s | %s | %s |\n", row.work, row.target, row.measured,
                     verdict_names[row.verdict]);
     }

@@ -159,7 +159,7 @@ uint64_t session_size(const Session *session, uint64_t size, uint64_t least) {
 void session_judge(Session *session, const char *work, const char *target, const char *measured,
                    bool is_met) {
     Verdict verdict = !measured ? VERDICT_NOT_RUN : is_met ? VERDICT_MET : VERDICT_MISSED;
-    VECTOR_PUSH(&session->targets, (Target){work, target, measured ? measured : "", verdict});
+    VECTOR_PUSH(&session->targets, (JudgedTarget){work, target, measured ? measured : "", verdict});
 }
 
 bool session_save(Session *session, const char *name, const Text *text) {

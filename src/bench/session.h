@@ -12,7 +12,7 @@ typedef enum { VERDICT_NOT_RUN, VERDICT_MET, VERDICT_MISSED } Verdict;
 typedef struct {
     const char *work, *target, *measured;
     Verdict verdict;
-} Target;
+} JudgedTarget;
 
 typedef struct {
     BenchOptions options; /* with nothing left open */
@@ -21,7 +21,7 @@ typedef struct {
     const char *sweep;   /* the one that is running */
     uint32_t host_cores, name_count;
     Measurements measurements;
-    VECTOR(Target) targets;
+    VECTOR(JudgedTarget) targets;
     Arena arena;
     Error error;
 } Session;
@@ -37,6 +37,7 @@ typedef struct {
     uint32_t ranks, threads;  /* 0 for one rank, and for all of this host's cores */
     bool is_peer;             /* it works in the scratch folder, and its output is kept */
     bool has_statistics;      /* it takes --stats */
+    bool plans_to_file;       /* measure_plan writes the plan, and does not throw it away */
     bool once;                /* a second round would not do the same work */
     int highest_status;       /* that is no failure */
 } Trial;

@@ -1,6 +1,8 @@
 /* More ranks and threads: on the same input, and on one that grows with them. */
 #include "bench/sweeps/sweeps.h"
 
+#include "pipeline/split/split.h"
+
 enum { JUDGED_RANKS = 16, CONNECTED_FILES = 64, MOST_DOUBLINGS = 32 };
 
 typedef struct {
@@ -18,16 +20,6 @@ enum {
     SERIES_COUNT
 };
 
-/* On standard output, the launcher's forwarding would be timed, and rank 0's writing would not. */
-static Measurement *measure_plan_to_file(Session *session, Trial trial, const char *input) {
-    const char *file = session_new_path(session, ".json");
-    trial.words = WORDS("plan", "--format", "json", "--out", file, "--workload", input);
-    trial.has_statistics = true;
-    Measurement *measurement = session_measure(session, trial);
-    remove(file);
-    return measurement;
-}
-
 static const Series all_series[SERIES_COUNT] = {
     [CORPUS_RANKS] = {"corpus, ranks", "rank0", false},
     [CORPUS_THREADS] = {"corpus, threads", "rank0", true},
@@ -41,9 +33,9 @@ typedef struct {
     const Measurement *steps[MOST_DOUBLINGS];
 } Curve;
 
-/* Rank 0 would plan a smaller workload alone: see split_applies. */
+/* Rank 0 would plan a smaller workload alone. */
 static uint64_t connected_size(Session *session, uint64_t usual) {
-    return session_size(session, usual, 2000);
+    return session_size(session, usual, SPLIT_FEWEST_QUERIES);
 }
 
 static const char *generate_for(Session *session, Series series, uint64_t size) {
@@ -68,13 +60,15 @@ static bool measure_curve(Session *session, Series series, uint64_t size, bool w
     uint64_t most = series.by_threads ? session->host_cores : session->options.ranks;
     for (uint32_t step = curve->steps[0] != NULL; UINT64_C(1) << step <= most; step++) {
         uint32_t count = 1U << step;
+        /* On standard output, the launcher's forwarding would be timed, and not rank 0's writing.
+         */
         Trial trial = {series.name, weak ? size * count : size,
                        .ranks = series.by_threads ? 1 : count,
-                       .threads = series.by_threads ? count : 1};
+                       .threads = series.by_threads ? count : 1, .plans_to_file = true};
         if (weak || !input) input = generate_for(session, series, trial.size);
         TRY(input);
         curve->steps[step] = series.solve_on ? measure_run(session, trial, input, series.solve_on)
-                                             : measure_plan_to_file(session, trial, input);
+                                             : measure_plan(session, trial, input);
         TRY(curve->steps[step] && check_cost(session, curve->steps[step], curve->steps[0]));
     }
     return true;

@@ -3,9 +3,13 @@
 #include "bench/folder.h"
 
 Measurement *measure_plan(Session *session, Trial trial, const char *input) {
-    trial.words = WORDS("plan", "--format", "json", "--workload", input);
+    const char *file = trial.plans_to_file ? session_new_path(session, ".json") : NULL;
+    trial.words =
+        WORDS("plan", "--format", "json", "--workload", input, file ? "--out" : NULL, file);
     trial.has_statistics = true;
-    return session_measure(session, trial);
+    Measurement *measurement = session_measure(session, trial);
+    if (file) remove(file);
+    return measurement;
 }
 
 Measurement *measure_run(Session *session, Trial trial, const char *corpus, const char *solve_on) {

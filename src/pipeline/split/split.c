@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-/* A part of this size stays in a core's cache. For a few of them, the census does not pay. */
-enum { PART_QUERIES = 256, FEWEST_QUERIES = 2000 };
+/* A part of this size stays in a core's cache. */
+enum { PART_QUERIES = 256 };
 
 struct Split {
     Workload *workload;
@@ -30,7 +30,7 @@ typedef struct {
 } Round;
 
 bool split_applies(const Workload *workload, const PlanOptions *options, Format format) {
-    return workload->queries.count >= FEWEST_QUERIES && options->last_stage == STAGE_SELECT &&
+    return workload->queries.count >= SPLIT_FEWEST_QUERIES && options->last_stage == STAGE_SELECT &&
            !options->undivided && format != FORMAT_DOT &&
            !(format == FORMAT_TEXT && options->verbose);
 }
