@@ -13,7 +13,7 @@ typedef struct {
 
 static bool read_from_corpus(Choice *choice, Settings *settings, Error *error) {
     const char *path = settings->inputs.items[0];
-    choice->corpus = corpus_open_with(path, &settings->input, error);
+    choice->corpus = corpus_open(path, &settings->input, error);
     TRY(choice->corpus);
     TRY(settings_spare(settings, names_in(corpus_named_paths(choice->corpus)), error));
     size_t index = corpus_find(choice->corpus, settings->only_id);

@@ -25,7 +25,7 @@ static bool check_usage(const Settings *settings, Error *error) {
 
 static bool verify_each(Settings *settings, OutputFile *out, bool *passes, Error *error) {
     const char *path = settings->inputs.items[0];
-    Corpus *corpus = corpus_open_with(path, &settings->input, error);
+    Corpus *corpus = corpus_open(path, &settings->input, error);
     if (!corpus) return false;
     CorpusVerification job = {
         corpus,       0, corpus_count(corpus), &settings->deployment, settings->plan, given.verify,

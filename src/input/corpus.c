@@ -222,7 +222,7 @@ static CorpusKey context_key(const Corpus *corpus) {
     return key;
 }
 
-Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error) {
+Corpus *corpus_open(const char *path, const InputOptions *options, Error *error) {
     Corpus *corpus = ALLOCATE(Corpus, 1);
     corpus->path = arena_string(&corpus->arena, path);
     corpus->options = *options;
@@ -237,10 +237,6 @@ Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *e
     }
     corpus_close(corpus);
     return NULL;
-}
-
-Corpus *corpus_open(const char *path, Error *error) {
-    return corpus_open_with(path, &(InputOptions){0}, error);
 }
 
 size_t corpus_count(const Corpus *corpus) { return corpus->items.count + corpus->lines.count; }

@@ -63,8 +63,7 @@ Position input_locate(const Query *query, size_t offset);
  * with queries. Opening it only finds the workloads, so that each rank parses just its share. */
 typedef struct Corpus Corpus;
 
-Corpus *corpus_open_with(const char *path, const InputOptions *options, Error *error);
-Corpus *corpus_open(const char *path, Error *error); /* with default options */
+Corpus *corpus_open(const char *path, const InputOptions *options, Error *error);
 size_t corpus_count(const Corpus *corpus);
 const char *corpus_id(const Corpus *corpus, size_t index);
 void corpus_close(Corpus *corpus);

@@ -9,11 +9,6 @@ DataSource *dataset_source(Dataset *data, Symbol name) {
     return &data->sources.items[index];
 }
 
-const DataSource *dataset_find(const Dataset *data, Symbol name) {
-    uint32_t index = map_find(&data->source_by_name, map_key(name.index, 0, 0, 0));
-    return index == NO_INDEX ? NULL : &data->sources.items[index];
-}
-
 static bool is_in_time_order(const DataSource *source) {
     for (uint32_t i = 1; i < source->rows.count; i++)
         if (source->rows.items[i - 1].time_ms > source->rows.items[i].time_ms) return false;

@@ -19,7 +19,6 @@ typedef struct {
 
 /* Adds the source if it is new. The pointer lasts until the next one is added. */
 DataSource *dataset_source(Dataset *data, Symbol name);
-const DataSource *dataset_find(const Dataset *data, Symbol name); /* or NULL */
 
 /* Puts each source's rows in time order, as a machine needs them. */
 void dataset_sort(Dataset *data);

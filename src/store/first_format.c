@@ -68,7 +68,7 @@ static bool open_corpus(FirstFormat *run, const char *folder, Error *error) {
     const char *prices = value_peek_name(options, "cost_inputs");
     TRY(!capabilities || input_read_capabilities(capabilities, arena, &run->deployment, error));
     TRY(!prices || input_read_cost_inputs(prices, arena, &run->deployment, error));
-    run->corpus = corpus_open_with(corpus_path(options), &run->input, error);
+    run->corpus = corpus_open(corpus_path(options), &run->input, error);
     TRY(run->corpus);
     const char *files[] = {corpus_path(options), capabilities, prices, run->input.accuracy_path};
     for (size_t i = 0; i < COUNT_OF(files); i++) VECTOR_PUSH(&run->paths, files[i]);

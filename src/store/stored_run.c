@@ -107,7 +107,7 @@ Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Err
         fail(error, "%s only links to shards; to use a run, name its folder", path);
         return NULL;
     }
-    if (!is_run_folder(path)) return corpus_open_with(path, options, error);
+    if (!is_run_folder(path)) return corpus_open(path, options, error);
     Corpus *corpus = ALLOCATE(Corpus, 1);
     corpus->path = arena_string(&corpus->arena, path);
     corpus->options = *options;
@@ -239,16 +239,4 @@ void stored_run_compare(StoredRun *run, size_t index, const Planning *planning,
                              "solving the stored tables again did not give the plan in "
                              "%s/plans.jsonl; this is about the new plan",
                              run->folder));
-}
-
-Planning *stored_run_plan(StoredRun *run, size_t index, Workload *workload, Error *error) {
-    PlanOptions options;
-    if (!stored_run_read(run, index, workload, &options, error)) return NULL;
-    Planning *planning = planning_begin(workload, &options);
-    if (!planning_finish(planning, error)) {
-        planning_free(planning);
-        return NULL;
-    }
-    stored_run_compare(run, index, planning, workload);
-    return planning;
 }

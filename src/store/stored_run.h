@@ -5,7 +5,7 @@
 #include "pipeline/pipeline.h"
 #include "store/run_marks.h"
 
-/* As corpus_open_with, but a run folder is a corpus too: of its workloads as they were read. */
+/* As corpus_open, but a run folder is a corpus too: of its workloads as they were read. */
 Corpus *corpus_open_or_reopen(const char *path, const InputOptions *options, Error *error);
 
 /* For seeing inside the run's own plans. One thread at a time. */
@@ -30,6 +30,3 @@ bool stored_run_read(StoredRun *run, size_t index, Workload *workload, PlanOptio
 /* Warns, in its workload, if a finished planning has not made the run's plan. A time limit or
  * another version of the planner can cause that. */
 void stored_run_compare(StoredRun *run, size_t index, const Planning *planning, Workload *workload);
-
-/* Those two, and the planning between them. NULL on failure. */
-Planning *stored_run_plan(StoredRun *run, size_t index, Workload *workload, Error *error);

@@ -64,7 +64,7 @@ test_a_failure_to_start_ends_every_rank() {
     contains_once stderr "cannot create the folder taken/out"
 }
 
-# Rank 1 starts in another folder, as on a host that lacks the shared file system.
+# As on a host that lacks the shared file system.
 run_apart() { on_ranks_apart run corpus.jsonl --out out; }
 
 test_a_failure_on_another_rank_ends_every_rank() {

@@ -3,7 +3,7 @@
 /* Each workload's id and first origin, then its description or its error. */
 static const char *read_corpus(const char *path) {
     Error error;
-    Corpus *corpus = corpus_open(path, &error);
+    Corpus *corpus = corpus_open(path, &(InputOptions){0}, &error);
     if (!corpus) return plain(error.message);
     Text text = {0};
     for (size_t i = 0; i < corpus_count(corpus); i++) {

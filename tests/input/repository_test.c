@@ -72,7 +72,7 @@ TEST(a_folder_corpus_takes_each_file_with_queries) {
     test_write_file("in/service.yml", "kind: Service");
     write_json("in/facts.json", "{'data_workload': {'sources': {'b': {'series_count': 5}}}}");
     Error error;
-    Corpus *corpus = corpus_open(test_scratch_path("in"), &error);
+    Corpus *corpus = corpus_open(test_scratch_path("in"), &(InputOptions){0}, &error);
     CHECK(corpus);
     EXPECT(corpus_count(corpus) == 2 && corpus_find(corpus, "api.yml") == 1);
     Workload workload = {0};

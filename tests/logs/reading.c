@@ -2,6 +2,7 @@
 
 #include "input/facts/facts_file.h"
 #include "input/log/query_log.h"
+#include "input/source.h"
 
 #include <math.h>
 #include <time.h>
@@ -35,7 +36,13 @@ const char *add_logs(Workload *workload, const char *const *paths) {
     QueryLogs *logs = NULL;
     Error error;
     bool sound = true;
-    for (; sound && *paths; paths++) sound = query_log_read(&reader, &logs, *paths, *paths, &error);
+    for (; sound && *paths; paths++) {
+        SourceFile file = {0};
+        sound = source_begin(*paths, *paths, &file, &error) &&
+                query_log_read_rest(&reader, &logs, file.source.bytes, file.source.length,
+                                    file.descriptor, *paths, &error);
+        source_close(&file);
+    }
     query_logs_finish(&reader, &logs);
     reader_free(&reader);
     return sound ? NULL : without_scratch(error.message);

@@ -63,7 +63,7 @@ static Corpus *open_timed_corpus(void) {
     const char *path = test_shared_path("workloads/timed-24.manifest.json");
     if (!path) return NULL;
     Error error = {0};
-    Corpus *corpus = corpus_open(path, &error);
+    Corpus *corpus = corpus_open(path, &(InputOptions){0}, &error);
     EXPECT_THAT(corpus != NULL, "%s", error.message);
     return corpus;
 }

@@ -39,7 +39,7 @@ static const char *plan_of(Workload *workload) {
 
 static void for_each_workload(const char *path, void (*use)(Workload *, Random *)) {
     Error error;
-    Corpus *corpus = corpus_open(path, &error);
+    Corpus *corpus = corpus_open(path, &(InputOptions){0}, &error);
     Random random = {6};
     for (size_t i = 0; i < corpus_count(corpus); i++) {
         Workload workload = {0};

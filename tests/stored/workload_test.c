@@ -19,7 +19,7 @@ static Text plan_of(Workload *workload) {
 
 TEST(an_unpacked_workload_packs_and_plans_like_the_original) {
     Error error;
-    Corpus *corpus = corpus_open(SOURCE_ROOT "/corpus", &error);
+    Corpus *corpus = corpus_open(SOURCE_ROOT "/corpus", &(InputOptions){0}, &error);
     for (size_t i = 0; i < corpus_count(corpus); i++) {
         Workload original = {0}, copy = {0};
         bool ignores_guarantees;

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -104,15 +103,6 @@ bool query_log_read_rest(WorkloadReader *reader, QueryLogs **logs, const char *s
     }
     text_free(&file.partial);
     text_free(&file.first_faults);
-    return sound;
-}
-
-bool query_log_read(WorkloadReader *reader, QueryLogs **logs, const char *path, const char *name,
-                    Error *error) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return fail(error, "%s: cannot be read: %m", path);
-    bool sound = query_log_read_rest(reader, logs, "", 0, descriptor, name, error);
-    close(descriptor);
     return sound;
 }
 

@@ -12,13 +12,10 @@ enum { LOG_START_BYTES = 4096 };
 /* Whether a file that starts with these bytes is a query log. LOG_START_BYTES are enough. */
 bool query_log_is(const char *start, size_t length);
 
-/* Reads a file or a pipe, whose positions say `name`. Bad lines are noted as unread, and only
- * failing to read fails. No query reaches the workload before query_logs_finish. */
-bool query_log_read(WorkloadReader *reader, QueryLogs **logs, const char *path, const char *name,
-                    Error *error);
-
-/* The same for a pipe whose first bytes were taken already. It leaves the descriptor open. With a
- * descriptor of -1, those bytes are the whole log. */
+/* Reads a file or a pipe whose first bytes were taken already, and leaves it open. With a
+ * descriptor of -1, those bytes are the whole log. Positions say `name`. Bad lines are noted as
+ * unread, and only failing to read fails. No query reaches the workload before query_logs_finish.
+ */
 bool query_log_read_rest(WorkloadReader *reader, QueryLogs **logs, const char *start, size_t length,
                          int descriptor, const char *name, Error *error);
 
