@@ -132,6 +132,12 @@ JsonWriter json_writer_open_items(Text *text, bool indented) {
     return writer;
 }
 
+void json_put_strings(JsonWriter writer, const char *key, const StringVector *strings) {
+    json_begin_array(writer, key);
+    for (uint32_t i = 0; i < strings->count; i++) json_put_string(writer, NULL, strings->items[i]);
+    json_end_array(writer);
+}
+
 /* yajl passes a number's text on unread, after the comma and the indentation that it needs. */
 void json_put_items(JsonWriter writer, const char *items, size_t length) {
     size_t separator = strspn(items, ",\n ");

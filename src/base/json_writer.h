@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "base/vector.h"
 
 #include <stdbool.h>
 
@@ -34,3 +35,4 @@ void json_put_known_integer(JsonWriter writer, const char *key, int64_t value);
 void json_put_number(JsonWriter writer, const char *key, double value);
 /* Null for NULL. */
 void json_put_string(JsonWriter writer, const char *key, const char *value);
+void json_put_strings(JsonWriter writer, const char *key, const StringVector *strings);

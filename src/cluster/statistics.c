@@ -29,22 +29,16 @@ static void measure_process(RankStatistics *rank) {
     rank->processor_seconds = (double)clock() / CLOCKS_PER_SEC;
 }
 
-static void put_strings(JsonWriter json, const char *key, const StringVector *strings) {
-    json_begin_array(json, key);
-    for (uint32_t i = 0; i < strings->count; i++) json_put_string(json, NULL, strings->items[i]);
-    json_end_array(json);
-}
-
 static void put_options(JsonWriter json, const Settings *settings) {
     const PlanOptions *plan = &settings->plan;
     json_begin_object(json, "options");
-    put_strings(json, "inputs", &settings->inputs);
+    json_put_strings(json, "inputs", &settings->inputs);
     json_put_string(json, "only", settings->only_id);
     json_put_string(json, "deployment_capabilities", settings->capabilities_path);
     json_put_string(json, "cost_inputs", settings->cost_inputs_path);
-    put_strings(json, "facts", &settings->input.facts_paths);
+    json_put_strings(json, "facts", &settings->input.facts_paths);
     json_put_string(json, "accuracy", settings->input.accuracy_path);
-    put_strings(json, "var", &settings->input.variables);
+    json_put_strings(json, "var", &settings->input.variables);
     if (settings->input.interval_ms)
         json_put_integer(json, "interval_ms", settings->input.interval_ms);
     else
@@ -54,7 +48,7 @@ static void put_options(JsonWriter json, const Settings *settings) {
     json_put_string(json, "run_until", stage_name(plan->last_stage));
     json_put_string(json, "cost_model", plan->unit_costs ? "unit" : "measured");
     json_put_string(json, "rules", plan->original_rules ? "original" : "all");
-    put_strings(json, "disable", &settings->disabled);
+    json_put_strings(json, "disable", &settings->disabled);
     json_put_bool(json, "ignore_accuracy_guarantees", plan->ignore_guarantees);
     json_put_bool(json, "verbose", plan->verbose);
     json_put_number(json, "gap", plan->search.gap);

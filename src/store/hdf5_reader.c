@@ -94,15 +94,20 @@ const char *hdf5_read_link(Hdf5Reader *reader, const char *name, Arena *arena) {
     return file;
 }
 
-/* False for a type that hdf5_writer.c does not write. */
-static bool find_type(hid_t type, hsize_t width, ColumnType *found) {
+hid_t hdf5_type_of(ColumnType type) {
     const hid_t types[] = {[COLUMN_U8] = H5T_NATIVE_UINT8,
                            [COLUMN_U32] = H5T_NATIVE_UINT32,
                            [COLUMN_I64] = H5T_NATIVE_INT64,
                            [COLUMN_F64] = H5T_NATIVE_DOUBLE,
                            [COLUMN_HASH] = H5T_NATIVE_UINT64};
-    for (*found = 0; *found < COUNT_OF(types); ++*found)
-        if (H5Tequal(type, types[*found]) > 0) return width == (*found == COLUMN_HASH ? 2 : 1);
+    return types[type];
+}
+
+/* False for a type that hdf5_writer.c does not write. */
+static bool find_type(hid_t type, hsize_t width, ColumnType *found) {
+    for (*found = 0; *found <= COLUMN_HASH; ++*found)
+        if (H5Tequal(type, hdf5_type_of(*found)) > 0)
+            return width == (*found == COLUMN_HASH ? 2 : 1);
     *found = COLUMN_U8;
     return width == 1 && H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
 }

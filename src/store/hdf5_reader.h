@@ -9,6 +9,9 @@
 
 #include <hdf5.h>
 
+/* Of one value, or of half a hash. */
+hid_t hdf5_type_of(ColumnType type);
+
 /* HDF5 may be built for one thread, so readers and writers take turns: hold this around them. */
 void hdf5_lock(void);
 void hdf5_unlock(void);

@@ -1,5 +1,7 @@
 #include "store/hdf5_writer.h"
 
+#include "store/hdf5_reader.h"
+
 #include <errno.h>
 
 /* Reading one workload reads and checks whole chunks, so they are kept small. */
@@ -118,12 +120,7 @@ static void add_dataset(Hdf5Writer *writer, const char *path, hid_t type, const 
 
 void hdf5_add_column(Hdf5Writer *writer, const char *path, ColumnType type, const void *values,
                      size_t count) {
-    const hid_t types[] = {[COLUMN_U8] = H5T_NATIVE_UINT8,
-                           [COLUMN_U32] = H5T_NATIVE_UINT32,
-                           [COLUMN_I64] = H5T_NATIVE_INT64,
-                           [COLUMN_F64] = H5T_NATIVE_DOUBLE,
-                           [COLUMN_HASH] = H5T_NATIVE_UINT64};
-    add_dataset(writer, path, types[type], values, count, type == COLUMN_HASH ? 2 : 1);
+    add_dataset(writer, path, hdf5_type_of(type), values, count, type == COLUMN_HASH ? 2 : 1);
 }
 
 void hdf5_add_strings(Hdf5Writer *writer, const char *path, const char *values, size_t width,

@@ -17,12 +17,6 @@ enum {
     MOST_NODES_TO_ENUMERATE = 2000
 };
 
-static void put_strings(JsonWriter json, const char *key, const StringVector *strings) {
-    json_begin_array(json, key);
-    for (uint32_t i = 0; i < strings->count; i++) json_put_string(json, NULL, strings->items[i]);
-    json_end_array(json);
-}
-
 static void put_totals(JsonWriter json, const Planning *planning) {
     const Plan *plan = &planning->plan;
     PlanningSummary summary = planning_summary(planning);
@@ -40,8 +34,8 @@ static void put_totals(JsonWriter json, const Planning *planning) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
         json_put_number(json, stage_name(stage), summary.seconds[stage]);
     json_end_object(json);
-    put_strings(json, "unread", &planning->workload->unread);
-    put_strings(json, "assumptions", &plan->costs->assumptions.sentences);
+    json_put_strings(json, "unread", &planning->workload->unread);
+    json_put_strings(json, "assumptions", &plan->costs->assumptions.sentences);
 }
 
 static void put_listed_query(JsonWriter json, const Explainer *explainer, uint32_t number,
