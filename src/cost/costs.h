@@ -5,9 +5,6 @@
 #include "cost/timings.h"
 #include "memo/memo.h"
 
-/* The step of a subquery that names none: Prometheus's default evaluation interval. */
-#define ASSUMED_STEP_MS INT64_C(60000)
-
 /* Without column_magnitudes, values are taken to span nine decades. */
 #define ASSUMED_MAGNITUDE_RATIO 1e9
 

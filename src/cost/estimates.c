@@ -2,6 +2,7 @@
 #include "cost/estimates.h"
 
 #include "memo/value_bound.h"
+#include "physical/physical.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -155,7 +156,7 @@ double interval_seconds(const Memo *memo, GroupId group) {
     const Operation *taken = group_operation(memo, group);
     if (taken->kind != OPERATOR_RANGE_END) return (double)(taken->range_ms - taken->step_ms) / 1000;
     /* An end is half a window on average, of which a finer chain leaves half of one of its own. */
-    return (double)(taken->step_ms - stream_operation(memo, group)->step_ms) / 2000;
+    return (double)(taken->step_ms - interval_window_ms(memo, group)) / 2000;
 }
 
 static double rows_in_range(Costs *costs, GroupId group, GroupId input, const Operation *range) {
@@ -166,17 +167,16 @@ static double rows_in_range(Costs *costs, GroupId group, GroupId input, const Op
     if (range->flags & FLAG_LATEST) return costs->series[input.index];
     const Memo *memo = costs->memo;
     double rows = costs->rows[input.index] * interval_seconds(memo, group);
-    SourceId source = memo->groups.source[input.index];
-    double held = memo->sources.items[source.index].facts.stated.rows_held;
-    return held > 0 && !group_family(memo, input) ? fmin(rows, held) : rows;
+    if (stream_operation(memo, group)->kind != OPERATOR_SCAN) return rows;
+    double held = group_source(memo, input)->facts.stated.rows_held;
+    return held > 0 ? fmin(rows, held) : rows;
 }
 
 static double subquery_steps(Costs *costs, const Operation *subquery) {
     if (!subquery->step_ms)
         assume(costs, "a subquery without a step is priced at one step a minute");
     if (!costs->model.counts_subquery_steps) return 1;
-    return ceil((double)subquery->range_ms /
-                (double)(subquery->step_ms ? subquery->step_ms : ASSUMED_STEP_MS));
+    return ceil((double)subquery->range_ms / priced_step_ms(subquery));
 }
 
 double stated_magnitude_ratio(const Memo *memo, GroupId group) {
@@ -280,6 +280,10 @@ static void estimate_group(Costs *costs, GroupId group) {
     case OPERATOR_SUBQUERY:
         costs->rows[row] =
             fmin(costs->rows[input.index] * subquery_steps(costs, operation), MOST_ROWS);
+        break;
+    case OPERATOR_STEPS:
+        costs->rows[row] =
+            fmin(costs->rows[input.index] * 1000 / priced_step_ms(operation), MOST_ROWS);
         break;
     case OPERATOR_FILTER: select_rows(costs, group, operation->predicate); break;
     case OPERATOR_JOIN:

@@ -238,6 +238,7 @@ static Usage preset_usage(const Costs *costs, CandidateId candidate, SummaryId s
     case OPERATOR_RANGE_END:
         return (Usage){states_for(costs, group, rows) * costs->model.per_range_row, 0, 0};
     case OPERATOR_SUBQUERY: usage.operations = rows; break;
+    case OPERATOR_STEPS: return (Usage){rows * run.seconds, 0, 0};
     case OPERATOR_AGGREGATE:
     case OPERATOR_MEASURES: return aggregate_usage(costs, group, input, operation);
     case OPERATOR_FUSED_AGGREGATE: return fused_usage(costs, group, input, operation);
@@ -296,10 +297,12 @@ static Activity activity_of(const Costs *costs, CandidateId candidate, SummaryId
         activity.runs = run.seconds * 1000 / (double)operation->step_ms;
         activity.rows_read *= run.seconds;
         activity.rows_made *= run.seconds;
+    } else if (operation->kind == OPERATOR_STEPS) {
+        activity.rows_read = activity.rows_made *= run.seconds;
     } else if (operator_takes_interval(operation->kind) || operation->kind == OPERATOR_SUBQUERY) {
         activity.rows_read = activity.rows_made;
     }
-    if (operator_takes_interval(operation->kind))
+    if (operator_takes_interval(operation->kind) && group_family(memo, group))
         activity_add_stream(&activity, stream_operation(memo, group));
     if (operator_works_on_states(operation->kind)) {
         bool reads_states = group_family(memo, input);
@@ -330,6 +333,20 @@ static double extra_copies(const Costs *costs, CandidateId candidate, Run run) {
                     (double)operation->step_ms);
 }
 
+/* A range that is read at ingestion has no store behind it. It takes in every row, and holds it for
+ * as long as a step can read it: of an instant selector, that is each series' latest. */
+static double cost_of_buffer(const Costs *costs, CandidateId candidate) {
+    const Operation *range = candidate_operation(costs->memo, candidate);
+    GroupId stream = candidate_input(costs->memo, candidate, 0);
+    bool latest = range->flags & FLAG_LATEST;
+    int64_t held_ms =
+        group_operation(costs->memo, stream)->offset_ms + (latest ? 0 : range->range_ms);
+    double arriving = costs->rows[stream.index],
+           held = arriving * (double)held_ms / 1000 + (latest ? costs->series[stream.index] : 0);
+    return arriving * costs->model.per_range_row * costs->model.operation_price +
+           held * SAMPLE_BYTES * costs->model.memory_byte_second_price;
+}
+
 double cost_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {
     const CostModel *model = &costs->model;
     Usage usage = usage_of(costs, candidate, summary, run);
@@ -340,9 +357,12 @@ double cost_of_run(const Costs *costs, CandidateId candidate, SummaryId summary,
         memory += extra_copies(costs, candidate, run) *
                       result_bytes(costs, costs->memo->candidates.group[candidate.index], summary) +
                   directory_bytes(costs, candidate);
+    bool buffers = run.at_ingestion &&
+                   operator_takes_interval(candidate_operation(costs->memo, candidate)->kind);
     return run.runs_per_second * (usage.operations * model->operation_price +
                                   usage.scanned_bytes * model->scanned_byte_price) +
-           memory * model->memory_byte_second_price;
+           memory * model->memory_byte_second_price +
+           (buffers ? cost_of_buffer(costs, candidate) : 0);
 }
 
 double seconds_of_run(const Costs *costs, CandidateId candidate, SummaryId summary, Run run) {

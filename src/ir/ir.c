@@ -264,6 +264,7 @@ const char *operator_name(OperatorKind kind) {
         [OPERATOR_WHOLE_WINDOWS] = "WholeWindows",
         [OPERATOR_RANGE_END] = "RangeEnd",
         [OPERATOR_FUSED_AGGREGATE] = "FusedAggregate",
+        [OPERATOR_STEPS] = "PromqlSubquery",
     };
     return names[kind];
 }

@@ -48,6 +48,9 @@ enum { MAX_INPUTS = 3 };
 /* How far an instant selector looks back for a series' latest sample. */
 #define LOOKBACK_MS INT64_C(300000)
 
+/* The step of a subquery that names none: Prometheus's default evaluation interval. */
+#define ASSUMED_STEP_MS INT64_C(60000)
+
 /* Stored tables hold these numbers, so new kinds go at the end. Unused fields are zero. */
 typedef enum {
     /* The samples of `source` that pass every label test in `predicate`, at all times. A selector
@@ -141,6 +144,10 @@ typedef enum {
     /* An AGGREGATE of a per-series AGGREGATE, whose function the call `value` names. Each series'
      * result goes straight into its group. */
     OPERATOR_FUSED_AGGREGATE,
+
+    /* A SUBQUERY without a range: the stream of its input's values at all multiples of `step_ms`.
+     */
+    OPERATOR_STEPS,
     OPERATOR_KIND_COUNT
 } OperatorKind;
 
@@ -250,6 +257,16 @@ Operation operation_grouped_like(const Operation *model, OperatorKind kind);
 static inline bool operator_takes_interval(OperatorKind kind) {
     return kind == OPERATOR_TIME_RANGE || kind == OPERATOR_WHOLE_WINDOWS ||
            kind == OPERATOR_RANGE_END;
+}
+
+/* Whether it evaluates its input at multiples of `step_ms`, whatever its own moments are. */
+static inline bool operator_has_steps(OperatorKind kind) {
+    return kind == OPERATOR_SUBQUERY || kind == OPERATOR_STEPS;
+}
+
+/* For costs alone: no answer may depend on a step that is assumed. */
+static inline double priced_step_ms(const Operation *subquery) {
+    return (double)(subquery->step_ms ? subquery->step_ms : ASSUMED_STEP_MS);
 }
 
 /* The traits of all its terms together. */

@@ -146,7 +146,7 @@ static Properties derive_schema(Ir *ir, const Operation *operation, const Proper
     case OPERATOR_SUBQUERY:
         result.shape = operation->flags & FLAG_LATEST ? SHAPE_VECTOR : SHAPE_RANGE;
         return result;
-
+    case OPERATOR_STEPS: result.shape = SHAPE_STREAM; return result;
     case OPERATOR_AGGREGATE:
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_WINDOW_CHAIN:
@@ -160,7 +160,8 @@ static Properties derive_schema(Ir *ir, const Operation *operation, const Proper
 /* Streams are the same at all times; a range, a shift or a subquery ties one to the moment. */
 static uint8_t derive_timing(const Operation *operation, const Properties *inputs, uint8_t traits) {
     if (operation->anchor || operation->offset_ms < 0) traits |= TRAIT_UNKEEPABLE;
-    if (operation->anchor == ANCHOR_TIME) return traits & ~TRAIT_VARIES;
+    if (operation->anchor == ANCHOR_TIME || operation->kind == OPERATOR_STEPS)
+        return traits & ~TRAIT_VARIES;
     bool over_anchor =
         operation->kind == OPERATOR_TIME_RANGE && inputs[0].traits & TRAIT_UNKEEPABLE;
     bool timed = operation->kind == OPERATOR_TIME_SHIFT || operation->kind == OPERATOR_SUBQUERY ||

@@ -5,7 +5,7 @@
 #include "workload/facts.h"
 
 typedef enum {
-    SHAPE_STREAM, /* rows at all times: a scan, a chain, or a shift of one */
+    SHAPE_STREAM, /* rows at all times: a scan, steps, a chain, or a shift of one */
     SHAPE_RANGE,  /* several rows for each series */
     SHAPE_VECTOR, /* one row for each series or group */
     SHAPE_SCALAR,

@@ -256,7 +256,7 @@ Contract contract_at(const Memo *memo, CandidateId candidate, Metric metric,
 /* A subquery can see one sample at each of its steps, which multiplies the stream's weight. */
 static bool repeats_samples(const Memo *memo, GroupId group) {
     for (; group_operation(memo, group)->kind != OPERATOR_SCAN; group = group_input(memo, group, 0))
-        if (group_operation(memo, group)->kind == OPERATOR_SUBQUERY) return true;
+        if (operator_has_steps(group_operation(memo, group)->kind)) return true;
     return false;
 }
 

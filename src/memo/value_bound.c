@@ -192,7 +192,7 @@ double derive_value_bound(const Memo *memo, GroupId group) {
         SourceId source = memo->groups.source[group.index];
         return series_bound(&memo->sources.items[source.index].facts.stated);
     }
-    if (operation->kind == OPERATOR_SUBQUERY) return series_over_time(memo, input);
+    if (operator_has_steps(operation->kind)) return series_over_time(memo, input);
     /* A ranking is right only if the estimate of every item is. */
     const Family *family = group_family(memo, group);
     if (family && family->heap_size) return bounds[input.index];

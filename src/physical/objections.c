@@ -90,8 +90,10 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
     if (lacks_counter_semantics(deployment, operation->function)) return PRUNED_COUNTER_SEMANTICS;
     if (at_ingestion && !facts_are_ingesting(&memo->workload->facts))
         return PRUNED_NO_INGESTION_PIPELINE;
-    if (!at_ingestion && operation->kind == OPERATOR_SCAN &&
-        !stated_or(deployment->raw_data_retained, true))
+    /* At ingestion, a range holds its rows itself. */
+    bool needs_raw_data =
+        at_ingestion ? operator_takes_interval(operation->kind) : operation->kind == OPERATOR_SCAN;
+    if (needs_raw_data && !stated_or(deployment->raw_data_retained, true))
         return PRUNED_RAW_DATA_NOT_RETAINED;
     if (alternative == AT_QUERY_KEPT &&
         !stated_or(deployment->query_time_results_retained, false) &&

@@ -36,7 +36,8 @@ bool rows_can_be_late(const Memo *memo, GroupId group) {
 
 static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool ingestible) {
     uint8_t traits = memo->groups.traits[group.index];
-    bool chain = group_operation(memo, group)->kind == OPERATOR_WINDOW_CHAIN;
+    OperatorKind kind = group_operation(memo, group)->kind;
+    bool chain = kind == OPERATOR_WINDOW_CHAIN;
     AlternativeSet offered = ALTERNATIVE_BIT(AT_QUERY) | ALTERNATIVE_BIT(AT_QUERY_SHARED);
     if (!(traits & TRAIT_UNKEEPABLE) && !rows_can_be_late(memo, group) &&
         (chain || (memo->groups.shape[group.index] != SHAPE_STREAM && has_known_grid(memo, group))))
@@ -49,6 +50,10 @@ static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool
     if (traits & TRAIT_UNKEEPABLE && traits & TRAIT_VARIES) return offered;
     bool unordered = traits & TRAIT_RELATIONAL && !memo->workload->facts.has_out_of_order_bound;
     if (!ingestible || (family && family->one_series_only && unordered)) return offered;
+    /* A step is evaluated once, when its time comes, so it would miss a late row. */
+    if (kind == OPERATOR_STEPS && rows_can_be_late(memo, group)) return offered;
+    /* What a step reads at ingestion is rows, which its ranges hold. */
+    if (family && operator_takes_interval(kind)) return offered;
     return offered | ALTERNATIVE_BIT(AT_INGESTION) |
            (chain ? ALTERNATIVE_BIT(AT_INGESTION_KEPT) : 0);
 }
@@ -70,9 +75,13 @@ static void keep_buildable(const Memo *memo, PhysicalTable *physical) {
     AlternativeSet *buildable = ALLOCATE(AlternativeSet, memo->offers.count);
     for (uint32_t i = 0; i < memo->order.count; i++) {
         GroupId group = memo->order.items[i];
-        AlternativeSet offered = offered_alternatives(memo, group, ingestible[group.index]);
+        AlternativeSet of_group = offered_alternatives(memo, group, ingestible[group.index]);
         FOR_EACH_CANDIDATE (candidate, memo, group) {
             if (!candidate_is_alive(memo, candidate)) continue;
+            AlternativeSet offered = of_group;
+            /* It would evaluate steps that are past; a range of steps holds them instead. */
+            if (candidate_operation(memo, candidate)->kind == OPERATOR_SUBQUERY)
+                offered &= (AlternativeSet)~ALTERNATIVE_BIT(AT_INGESTION);
             physical->usable[candidate.index] = offered;
             PruneReason reason = NOT_PRUNED;
             for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {

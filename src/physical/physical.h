@@ -64,6 +64,18 @@ static inline PruneReason physical_prune_reason(const PhysicalTable *physical,
 /* Then nothing computed at query time is kept, as it would miss them. */
 bool rows_can_be_late(const Memo *memo, GroupId group);
 
+/* The width of the windows that a range, or a part of one, takes; 0 if it takes rows. */
+static inline int64_t interval_window_ms(const Memo *memo, GroupId interval) {
+    const Operation *stream = stream_operation(memo, interval);
+    return stream->kind == OPERATOR_WINDOW_CHAIN ? stream->step_ms : 0;
+}
+
+/* How long beforehand a reader must be known, to read a kept chain back to `need_ms`. Steps look
+ * further back themselves, so their chain is read only in a steady state. */
+static inline int64_t notice_for_windows_ms(const Memo *memo, GroupId chain, int64_t need_ms) {
+    return stream_operation(memo, chain)->kind == OPERATOR_STEPS ? INT64_MAX : need_ms;
+}
+
 /* What the data or the deployment has against one alternative, whatever its neighbours do. */
 PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternative alternative);
 

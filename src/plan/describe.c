@@ -71,6 +71,14 @@ static void describe_range_part(const Operation *part, Text *text) {
     text_add_duration(text, part->step_ms);
 }
 
+static void describe_steps(const Operation *steps, Text *text) {
+    text_add(text, "$1 at each multiple of ");
+    if (steps->step_ms)
+        text_add_duration(text, steps->step_ms);
+    else
+        text_add(text, "the evaluation interval");
+}
+
 /* As the two aggregates that it stands for. */
 static void describe_fused(const Memo *memo, GroupId group, Text *text) {
     const CandidateTable *candidates = &memo->candidates;
@@ -113,6 +121,8 @@ void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
         describe_inputs(node.input_count, text);
     } else if (operation->kind == OPERATOR_WHOLE_WINDOWS || operation->kind == OPERATOR_RANGE_END) {
         describe_range_part(operation, text);
+    } else if (operation->kind == OPERATOR_STEPS) {
+        describe_steps(operation, text);
     } else if (operation->kind == OPERATOR_FUSED_AGGREGATE) {
         describe_fused(memo, group, text);
     } else if (group_is_relational(memo, group)) {
@@ -148,9 +158,15 @@ static void describe_in_steps(const Memo *memo, GroupId group, Text *text) {
     describe_candidate(memo, definition, text);
 }
 
+static bool has_no_promql(const Memo *memo, GroupId group) {
+    OperatorKind kind = group_operation(memo, group)->kind;
+    if (kind == OPERATOR_TIME_SHIFT) kind = stream_operation(memo, group)->kind;
+    return kind == OPERATOR_RANGE_END || kind == OPERATOR_STEPS;
+}
+
 void describe_group(const Memo *memo, GroupId group, Text *text) {
     if (group_family(memo, group) || group_is_relational(memo, group) ||
-        group_operation(memo, group)->kind == OPERATOR_RANGE_END) {
+        has_no_promql(memo, group)) {
         describe_in_steps(memo, group, text);
         return;
     }
@@ -213,6 +229,7 @@ static void put_settings(JsonWriter json, const Ir *ir, const Operation *operati
         json_put_known_integer(json, "step_ms", operation->step_ms);
         put_anchor(json, operation);
         break;
+    case OPERATOR_STEPS: json_put_known_integer(json, "step_ms", operation->step_ms); break;
     case OPERATOR_RANGE_END:
         json_put_string(json, "end", operation->flags & FLAG_OLDEST_END ? "oldest" : "newest");
         /* fall through */

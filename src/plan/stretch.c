@@ -25,11 +25,16 @@ static bool find_stretch(const Memo *memo, GroupId group, Stretch *stretch) {
         stretch->start = (Moment){stretch->end.age_ms + taken->range_ms, 0, true};
         return true;
     }
+    if (taken->kind == OPERATOR_SUBQUERY) {
+        *stretch =
+            (Stretch){{taken->offset_ms + taken->range_ms, 0, false}, {taken->offset_ms, 0, false}};
+        return true;
+    }
     if (!operator_takes_interval(taken->kind)) return false;
     int64_t newest = group_operation(memo, group_input(memo, group, 0))->offset_ms,
             oldest = newest + taken->range_ms, outer = taken->step_ms;
     /* A chain that is not read at any phase is checked to tile what is read. */
-    int64_t window = stream_operation(memo, group)->step_ms,
+    int64_t window = interval_window_ms(memo, group),
             inner = taken->flags & FLAG_ANY_PHASE ? window : 0;
     if (taken->kind != OPERATOR_RANGE_END)
         *stretch = (Stretch){{oldest, inner, false}, {newest, -inner, false}};

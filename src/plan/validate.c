@@ -41,7 +41,8 @@ static const char *check_kept(const Plan *plan, const PlanNode *kept, Place want
     int64_t need = place_reach_ms(plan->contexts, wanted) + (chain ? 0 : kept->period_ms);
     if (kept->retention_ms < need) return "is not kept for as long as it is read";
     /* Any other kept result is priced in a steady state, and may rest on older ones. */
-    if (reader->notice_ms < (chain ? need : INT64_MAX))
+    if (reader->notice_ms <
+        (chain ? notice_for_windows_ms(plan->memo, node_group(plan, kept), need) : INT64_MAX))
         return "would have to start before its reader is known";
     if (plan->memo->groups.traits[node_group(plan, kept).index] & TRAIT_UNKEEPABLE)
         return "cannot be computed in advance";
@@ -57,7 +58,10 @@ static const char *check_read(Validator *validator, uint32_t node, GroupId group
         return "computes another result than the one wanted";
     if (!(alternatives_readable_by(reader) & ALTERNATIVE_BIT(producer->alternative)))
         return "does not exist when it is read";
-    if (alternative_is_at_ingestion(reader)) return NULL;
+    if (alternative_is_at_ingestion(reader))
+        return SAME_ID(producer->place.context, wanted.context)
+                   ? NULL
+                   : "runs at other times than it is read";
 
     const Operation *operation = node_operation(plan, producer);
     if (operation->kind == OPERATOR_WINDOW_CHAIN) {
@@ -108,8 +112,11 @@ static const char *check_node(Validator *validator, uint32_t index, uint32_t *cu
     if (physical_objection(memo, node->candidate, node->alternative))
         return "is not allowed by the deployment or the data";
     if (alternative_is_at_ingestion(node->alternative) !=
-        SAME_ID(node->place.context, INGESTION_CONTEXT))
+        context_of(plan->contexts, node->place.context)->at_ingestion)
         return "runs at other times than its timing says";
+    if (operation->kind == OPERATOR_STEPS && alternative_is_at_ingestion(node->alternative) &&
+        rows_can_be_late(memo, node_group(plan, node)))
+        return "would miss late rows";
     if (!costs_agree(plan_node_cost(plan, node), node->cost)) return "has the wrong cost";
     if (operation->kind == OPERATOR_SCAN && !alternative_is_at_ingestion(node->alternative) &&
         validator->raw_retention_ms[memo->groups.source[node_group(plan, node).index].index] <

@@ -65,8 +65,7 @@ const Rows *read_source(Machine *machine, const Step *scan, Moment moment) {
 static int64_t next_row_time(const Machine *machine, const Step *stream, int64_t after_ms) {
     if (machine->memory->is_rehearsing) return after_ms + 1;
     while (stream->operation.kind != OPERATOR_SCAN) {
-        if (!stream->input_count || stream->operation.kind == OPERATOR_SUBQUERY)
-            return after_ms + 1;
+        if (!stream->input_count || operator_has_steps(stream->operation.kind)) return after_ms + 1;
         stream = stream->inputs[0];
     }
     int64_t next = ALL_TIME.until_ms;

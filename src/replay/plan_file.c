@@ -59,10 +59,12 @@ static bool read_flag(const Value *node, const char *key, uint32_t flag, Operati
 }
 
 static bool read_times(const Value *node, Operation *operation, Error *error) {
+    if (operation->kind == OPERATOR_SUBQUERY && !value_get(node, "range_ms"))
+        operation->kind = OPERATOR_STEPS;
     OperatorKind kind = operation->kind;
     TRY(value_duration(value_get(node, "range_ms"), 0, &operation->range_ms, error));
     TRY(value_duration(value_get(node, "step_ms"), 1, &operation->step_ms, error));
-    if (kind == OPERATOR_TIME_RANGE || kind == OPERATOR_SUBQUERY)
+    if (kind == OPERATOR_TIME_RANGE)
         TRY(read_duration(node, "range_ms", 0, &operation->range_ms, error));
     if (kind == OPERATOR_WINDOW_CHAIN || kind == OPERATOR_WHOLE_WINDOWS ||
         kind == OPERATOR_RANGE_END)

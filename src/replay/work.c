@@ -108,6 +108,15 @@ StepWork *meter_finish(Meter *meter, const Program *program) {
                  payer ? 1000 / (period_ms(payer) * meter->refreshes.items[payer->number].count)
                        : 1);
     }
+    /* At ingestion, no store holds a range's rows for it. */
+    for (uint32_t i = 0; i < program->steps.count; i++) {
+        const Step *step = program->steps.items[i];
+        Work work = steps[i].per_second;
+        if (!step->at_ingestion || !operator_takes_interval(step->operation.kind) || work.runs == 0)
+            continue;
+        steps[i].rows_held = (work.rows_passed + work.rows_made) / work.runs;
+        steps[i].bytes_held = steps[i].rows_held * sizeof(Row);
+    }
     for (uint32_t i = 0; i < meter->refreshes.count; i++) {
         Refreshes refreshes = meter->refreshes.items[i];
         const Step *step = program->steps.items[i];

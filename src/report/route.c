@@ -92,6 +92,8 @@ static void add_phrase(const Plan *plan, const PlanNode *node, Text *text) {
         text_add(text, "raw data");
     else if (kind == OPERATOR_SUMMARY_BUILD || kind == OPERATOR_WINDOW_CHAIN)
         add_state_phrase(plan, node, text);
+    else if (kind == OPERATOR_STEPS && alternative_is_at_ingestion(node->alternative))
+        text_add(text, "subquery steps evaluated at ingestion");
     else if (candidate_is_reuse(plan->memo, node->candidate))
         add_reuse_phrase(plan, node, text);
     else if (reads_wider_input(plan, node)) {

@@ -40,7 +40,7 @@ static void walk(Memo *memo, Visits *pending) {
             /* A subquery's steps are aligned to the epoch, whatever its reader's phase. */
             const Operation *operation = candidate_operation(memo, candidate);
             int64_t width =
-                operation->kind == OPERATOR_SUBQUERY ? operation->step_ms : visit.width_ms;
+                operator_has_steps(operation->kind) ? operation->step_ms : visit.width_ms;
             FOR_EACH_INPUT (input, memo, candidate)
                 reach(memo, pending, memo->inputs.group[input.index], width);
         }

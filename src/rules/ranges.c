@@ -15,11 +15,16 @@ static bool find_range(const Memo *memo, GroupId group, RangedState *state) {
         range = group_input(memo, range, 0);
         taken = group_operation(memo, range);
     }
+    /* A subquery is a range once subquery-steps has made it one. */
+    CandidateId taking = taken->kind == OPERATOR_SUBQUERY
+                             ? memo->groups.last_candidate[range.index]
+                             : memo->groups.first_candidate[range.index];
+    taken = candidate_operation(memo, taking);
     if (taken->kind != OPERATOR_TIME_RANGE || taken->flags & FLAG_LATEST) return false;
     *state = (RangedState){.group = group, .build = *build, .range = *taken};
     state->holds_both_ends = between_ms > 0;
     if (between_ms) state->range.range_ms = between_ms;
-    state->rows = state->shifted_rows = group_input(memo, range, 0);
+    state->rows = state->shifted_rows = candidate_input(memo, taking, 0);
     if (group_operation(memo, state->rows)->kind != OPERATOR_TIME_SHIFT) return true;
     state->shift = *group_operation(memo, state->rows);
     state->rows = group_input(memo, state->rows, 0);

@@ -6,7 +6,7 @@
 typedef struct {
     GroupId group;
     Operation build, range, shift; /* the shift is zeroed where there is none */
-    GroupId rows, shifted_rows;    /* the scan, and what the range reads */
+    GroupId rows, shifted_rows;    /* the scan or steps, and what the range reads */
     const SummaryList *sizes;      /* of the sketches that its cluster can use */
     bool holds_both_ends;          /* SQL's BETWEEN */
 } RangedState;

@@ -30,6 +30,7 @@ void add_whole_windows(const RuleRun *run);
 void add_nested_windows(const RuleRun *run);
 void add_range_states(const RuleRun *run);
 void add_fused_aggregates(const RuleRun *run);
+void add_subquery_steps(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 

@@ -6,7 +6,15 @@
 #include "rules/grids.h"
 #include "rules/rule.h"
 
-typedef enum { STEP_WRITTEN, STEP_SPLIT, STEP_ALONE, STEP_REUSE, STEP_SIZES, STEP_WINDOWS } Step;
+typedef enum {
+    STEP_WRITTEN,
+    STEP_SPLIT,
+    STEP_ALONE,
+    STEP_REUSE,
+    STEP_SIZES,
+    STEP_STREAMS,
+    STEP_WINDOWS
+} Step;
 
 /* Stored tables hold these positions, so a new rule goes at the end. */
 static const struct {
@@ -35,6 +43,7 @@ static const struct {
     {"common-groups", STEP_REUSE, add_common_groups, false},
     {"shared-selections", STEP_REUSE, add_shared_selections, false},
     {"recorded-results", STEP_REUSE, add_recorded_results, false},
+    {"subquery-steps", STEP_STREAMS, add_subquery_steps, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }
@@ -101,8 +110,9 @@ void rules_pass2(Memo *memo, RuleOptions options) {
         /* Chains are built only for the sizes that some query can use. */
         connect_and_prune(memo);
     }
-    find_grids(memo);
     uint32_t candidates = memo->candidates.count;
+    run_step(memo, options, STEP_STREAMS, (RuleRun){0});
+    find_grids(memo);
     run_step(memo, options, STEP_WINDOWS, (RuleRun){0});
     if (has_sketches && memo->candidates.count == candidates) return;
     if (memo->candidates.count > candidates) memo_sort(memo);

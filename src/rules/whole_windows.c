@@ -23,6 +23,7 @@ enum {
     /* Keeping and merging a window costs about as much as reading this many rows again. */
     ROWS_PER_EXACT_WINDOW = 6,
     ROWS_PER_SKETCH_WINDOW = 64,
+    ROWS_PER_COMPUTED_STEP = 25,
     /* In those units: a shorter range does not pay for a chain, nor a narrower window for a finer.
      */
     SHORTEST_RANGE = 10,
@@ -32,8 +33,20 @@ enum {
     COARSER_BY = 12,
 };
 
+/* A step that computes something is as dear as many rows, and it reads series that no state sees.
+ */
+static double step_spacing_ms(const Memo *memo, const RangedState *state) {
+    const Operation *stepped = group_operation(memo, group_input(memo, state->rows, 0));
+    double series_per_state =
+        ASSUMED_SERIES / fmax(memo->groups.value_bound[state->group.index], 1);
+    double rows = stepped->flags & FLAG_LATEST ? 1 : ROWS_PER_COMPUTED_STEP + series_per_state / 3;
+    return priced_step_ms(group_operation(memo, state->rows)) / rows;
+}
+
 /* The time between two rows of one state. It only picks the widths on offer, so it can be rough. */
 static double row_spacing_ms(const Memo *memo, const RangedState *state) {
+    if (group_operation(memo, state->rows)->kind == OPERATOR_STEPS)
+        return step_spacing_ms(memo, state);
     const DataFacts *facts = &memo->workload->facts;
     const SourceFacts *stated = &group_source(memo, state->rows)->facts.stated;
     double series = stated->series_count > 0 ? stated->series_count : ASSUMED_SERIES;
@@ -79,14 +92,17 @@ static void split_range(const RuleRun *run, const RangedState *state) {
     double range = (double)state->range.range_ms,
            unit = row_spacing_ms(run->memo, state) *
                   (sketch ? ROWS_PER_SKETCH_WINDOW : ROWS_PER_EXACT_WINDOW);
-    int64_t best = nearest_width(sqrt(range * unit));
+    /* A window that is narrower than a step would mostly be empty. */
+    const Operation *stream = group_operation(run->memo, state->rows);
+    double least = stream->kind == OPERATOR_STEPS ? priced_step_ms(stream) : 0;
+    int64_t best = nearest_width(fmax(sqrt(range * unit), least));
     if (range < SHORTEST_RANGE * unit || !add_split(run, state, best)) return;
     for (int64_t width = best; range > MOST_WINDOWS * (double)width;) {
         int64_t coarser = nearest_width(fmin(COARSER_BY * (double)width, range / 6));
         if (coarser == width || !add_split(run, state, coarser)) break;
         width = coarser;
     }
-    int64_t finer = nearest_width(sqrt((double)best / 2 * unit));
+    int64_t finer = nearest_width(fmax(sqrt((double)best / 2 * unit), least));
     if ((double)best >= NARROWEST_SPLIT_WINDOW * unit && finer < best) add_split(run, state, finer);
 }
 

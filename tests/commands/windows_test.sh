@@ -52,6 +52,26 @@ test_fused_aggregates_give_the_same_answer() {
     holds plan.json "($operators) - [\"Scan\", \"TimeShift\", \"TimeRange\"] == [\"FusedAggregate\"]"
 }
 
+test_steps_that_are_evaluated_at_ingestion_give_the_same_answer() {
+    group one '' 'a=avg_over_time(sum by (job) (a)[3h:])' \
+        'b=max_over_time(rate(b[5m] offset 1m)[6h:5m] offset 7s)' \
+        'c=increase((max without (job) (c) or 0 * absent(c))[2h:1m])' \
+        'd=quantile_over_time(0.9, (sum(d) / sum(e) - time())[4h:7m])' \
+        'e=min_over_time(max_over_time(count(f > 1)[10m:2m])[5h:5m])' >rules.yml
+    local at_ingestion='[.nodes[] | select(.operator == "PromqlSubquery" and .timing != "query_time")]'
+    expect_same_answers
+    holds plan.json "$at_ingestion | length >= 5"
+    expect_same_answers --aligned
+    holds plan.json "$at_ingestion | length >= 5"
+}
+
+test_steps_at_other_times_give_a_wrong_answer() {
+    group one '' 'a=count_over_time(sum(hits)[6h:1m])' >rules.yml
+    sketchplan plan rules.yml --format json |
+        jq '(.nodes[] | select(.step_ms and .timing == "ingestion_time")).step_ms *= 2' >plan.json
+    expect 1 sketchplan verify rules.yml --plan plan.json
+}
+
 test_an_end_of_another_width_gives_a_wrong_answer() {
     group one '' 'a=count_over_time(hits[6h])' >rules.yml
     sketchplan plan rules.yml --format json |

@@ -15,7 +15,7 @@ bool slot_serves(const BruteForce *all, GroupId group, const Slot *slot, Place w
                  Alternative reader, int64_t *need_ms) {
     *need_ms = 0;
     if (!(alternatives_readable_by(reader) & ALTERNATIVE_BIT(slot->alternative))) return false;
-    if (alternative_is_at_ingestion(reader)) return true;
+    if (alternative_is_at_ingestion(reader)) return SAME_ID(slot->place.context, wanted.context);
     const Context *context = context_of(&all->contexts, wanted.context);
     bool chain = is_chain(all, group);
     if (chain && !wanted.window.any_phase &&
@@ -28,7 +28,8 @@ bool slot_serves(const BruteForce *all, GroupId group, const Slot *slot, Place w
         return has.oldest_ms >= wants.oldest_ms && has.newest_ms <= wants.newest_ms;
     }
     *need_ms = context->oldest_ms + (chain ? wanted.window.oldest_ms : slot->period_ms);
-    bool known_in_time = context->notice_ms >= (chain ? *need_ms : INT64_MAX);
+    bool of_rows = chain && stream_operation(all->memo, group)->kind != OPERATOR_STEPS;
+    bool known_in_time = context->notice_ms >= (of_rows ? *need_ms : INT64_MAX);
     bool in_the_past = context->newest_ms + wanted.window.newest_ms >= 0;
     return (wanted.window.any_phase || falls_on(context, slot->period_ms)) && known_in_time &&
            in_the_past;

@@ -104,7 +104,7 @@ TEST(limited_workloads_cost_what_brute_force_finds) {
 }
 
 TEST(limited_workloads_cost_what_glpsol_finds) {
-    enum { MOST_WAYS = 100 };
+    enum { MOST_WAYS = 110 };
     Tally tally = {0};
     uint32_t count = seed_count(400);
     for (uint32_t seed = 0; seed < count; seed++) {

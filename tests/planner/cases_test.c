@@ -205,6 +205,7 @@ static void run_topic(const char *topic) {
     TOPIC(sizes)                                                                                   \
     TOPIC(sql)                                                                                     \
     TOPIC(states)                                                                                  \
+    TOPIC(subquery_steps)                                                                          \
     TOPIC(top_k)                                                                                   \
     TOPIC(whole_windows)                                                                           \
     TOPIC(wider_rollups)

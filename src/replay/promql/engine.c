@@ -28,6 +28,7 @@ static ResultKind result_kind(const Step *step) {
                    : RESULT_VECTOR;
     case OPERATOR_SCAN:
     case OPERATOR_TIME_SHIFT:
+    case OPERATOR_STEPS:
     case OPERATOR_SUBQUERY: return RESULT_SAMPLES;
     default:
         return operator_takes_interval(operation->kind) && !(operation->flags & FLAG_LATEST)
@@ -66,6 +67,7 @@ static bool prepare(Replay *replay, Step *step, Error *error) {
         if (!(operation->flags & FLAG_LATEST)) return true;
         step->run = run_latest;
         return !reads_states || fail(error, "states have no latest sample");
+    case OPERATOR_STEPS:
     case OPERATOR_SUBQUERY:
         if (step->input_count != 1) return fail(error, "a subquery has one input");
         step->run = run_subquery;

@@ -191,7 +191,7 @@ bool promql_read_operation(Replay *replay, const char *expression, const Value *
     else if (kind == OPERATOR_SUMMARY_BUILD || kind == OPERATOR_WINDOW_CHAIN ||
              kind == OPERATOR_SUMMARY_MERGE)
         TRY(read_ranked_items(replay, expression, step, error));
-    else if (kind != OPERATOR_TIME_SHIFT && kind != OPERATOR_SUBQUERY &&
+    else if (kind != OPERATOR_TIME_SHIFT && !operator_has_steps(kind) &&
              !operator_takes_interval(kind))
         TRY(read_operator(replay, expression, step, error));
     if (keys) step->operation.keys = read_keys(replay, keys);

@@ -45,7 +45,11 @@ bool run_subquery(Machine *machine, const Step *step, Moment moment, const Rows 
     (void)inputs;
     Moment inner = machine_shift(machine, &step->operation, moment);
     int64_t width = step->operation.step_ms ? step->operation.step_ms : USUAL_STEP_MS;
-    out->span = (Span){inner.time_ms - step->operation.range_ms, inner.time_ms};
+    out->span = step->operation.kind == OPERATOR_STEPS
+                    ? moment.span
+                    : (Span){inner.time_ms - step->operation.range_ms, inner.time_ms};
+    if (out->span.after_ms < ALL_TIME.after_ms / 2)
+        return machine_fail(machine, "%s is read without a range", step->id);
     inner.span = ALL_TIME;
     for (inner.time_ms = floor_to(out->span.after_ms, width) + width;
          inner.time_ms <= out->span.until_ms; inner.time_ms += width) {

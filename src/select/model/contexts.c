@@ -10,7 +10,8 @@ static ContextId intern(Contexts *contexts, Context context) {
 
 void contexts_init(Contexts *contexts, double horizon_seconds) {
     *contexts = (Contexts){.horizon_seconds = horizon_seconds};
-    intern(contexts, (Context){.requests_per_second = 1, .steps = 1, .outer_steps = 1});
+    intern(contexts,
+           (Context){.requests_per_second = 1, .steps = 1, .outer_steps = 1, .at_ingestion = true});
 }
 
 void contexts_free(Contexts *contexts) {
@@ -82,7 +83,7 @@ static Context at_steps(Context context, const Operation *subquery) {
     context.oldest_ms += subquery->offset_ms + subquery->range_ms;
     context.newest_ms += subquery->offset_ms;
     context.periodic = true;
-    double step = (double)(subquery->step_ms ? subquery->step_ms : ASSUMED_STEP_MS);
+    double step = priced_step_ms(subquery);
     context.steps = fmin(context.steps * ceil((double)subquery->range_ms / step),
                          ceil((double)(context.oldest_ms - context.newest_ms) / step));
     return context;
@@ -100,7 +101,24 @@ static Window window_taken_by(const Operation *operation) {
     return window;
 }
 
+/* Of a stream of steps, a query evaluates those in the window, and ingestion each in its turn. */
+static Context steps_of_stream(const Contexts *contexts, const Operation *steps, Place place) {
+    Context outer = *context_of(contexts, place.context);
+    if (!outer.at_ingestion)
+        return at_steps(outer,
+                        &(Operation){.range_ms = place.window.oldest_ms - place.window.newest_ms,
+                                     .step_ms = steps->step_ms,
+                                     .offset_ms = place.window.newest_ms});
+    outer.hash = HASH_WORDS(OPERATOR_STEPS, steps->step_ms);
+    outer.requests_per_second = 1000 / priced_step_ms(steps);
+    return outer;
+}
+
 Place place_of_inputs(Contexts *contexts, const Operation *operation, Place place) {
+    if (operation->kind == OPERATOR_STEPS)
+        return (Place){.context = intern(contexts, steps_of_stream(contexts, operation, place))};
+    if (context_of(contexts, place.context)->at_ingestion)
+        return operator_takes_interval(operation->kind) ? (Place){INGESTION_CONTEXT, {0}} : place;
     if (operator_takes_interval(operation->kind)) {
         place.window = window_taken_by(operation);
     } else if (operation->kind == OPERATOR_TIME_SHIFT) {

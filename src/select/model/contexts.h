@@ -18,6 +18,7 @@ typedef struct {
     int64_t span_ms, delay_ms;    /* how long before the request its start() and end() lie */
     int64_t notice_ms;            /* the most history that can be kept for it; see schedule.h */
     bool periodic;                /* its moments recur without end */
+    bool at_ingestion; /* as rows arrive, or as the time of each step of a subquery comes */
 } Context;
 
 /* The part of a stream that is read at a moment t: (t - oldest_ms, t - newest_ms]. */

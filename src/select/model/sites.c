@@ -83,7 +83,9 @@ static void link_kept_windows(Readers *all, Place place, int64_t width_ms) {
     Contexts *contexts = &all->model->contexts;
     const Context *context = context_of(contexts, place.context);
     int64_t need = place_reach_ms(contexts, place);
-    if (context->newest_ms + place.window.newest_ms < 0 || need > context->notice_ms) return;
+    if (context->newest_ms + place.window.newest_ms < 0 ||
+        notice_for_windows_ms(all->model->memo, all->group, need) > context->notice_ms)
+        return;
     link_kept(all, (Place){INGESTION_CONTEXT, {0}}, AT_INGESTION_KEPT, width_ms, need);
     if (all->usable & ALTERNATIVE_BIT(AT_QUERY_KEPT))
         link_kept(
@@ -194,7 +196,7 @@ static void link_readers(Readers *all) {
     }
     const Operation *operation = group_operation(model->memo, all->group);
     bool chain = operation->kind == OPERATOR_WINDOW_CHAIN;
-    bool covers = chain || operation->kind == OPERATOR_SCAN;
+    bool covers = chain || operation->kind == OPERATOR_SCAN || operation->kind == OPERATOR_STEPS;
     bool keeps_results = !chain && all->usable & ALTERNATIVE_BIT(AT_QUERY_KEPT);
     if (covers) sort_readers(all);
     if (keeps_results) find_periods(all);
