@@ -21,6 +21,15 @@ static inline Contract contract_of(const Memo *memo, CandidateId candidate, Metr
     return contract_at(memo, candidate, metric, (const double[MAX_INPUTS]){0});
 }
 
+/* Whether the factor of this input is the same for all errors. */
+static inline bool contract_is_linear(const Memo *memo, CandidateId candidate, Metric metric,
+                                      uint32_t input) {
+    double errors[MAX_INPUTS] = {0};
+    errors[input] = 0.5;
+    return contract_at(memo, candidate, metric, errors).factor[input] ==
+           contract_of(memo, candidate, metric).factor[input];
+}
+
 /* The accuracy that an execution achieves. Zeroed, it is exact and rests on no sketch. */
 typedef struct {
     double error;

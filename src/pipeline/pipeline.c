@@ -5,6 +5,7 @@
 #include "pipeline/queries.h"
 #include "plan/memo_view.h"
 #include "rules/rules.h"
+#include "select/search/reductions.h"
 
 static RuleOptions rule_options(const PlanOptions *options) {
     return (RuleOptions){options->disabled_rules, options->original_rules,
@@ -43,7 +44,10 @@ static void run_stage(Planning *planning, Stage stage) {
     case STAGE_PHYSICAL: planning->physical = physical_expand(memo); break;
     default:
         planning->costs = costs_estimate(memo, planning_cost_model(planning->workload, options));
-        model_build(&planning->model, memo, &planning->physical, &planning->costs);
+        model_build(&planning->model, memo, &planning->physical, &planning->costs,
+                    is_enabled(options->search.disabled_reductions, OVERSIZED_SKETCHES));
+        planning->summary.results = planning->model.results.count;
+        planning->summary.ways = planning->model.ways.count;
         report_infeasible_queries(planning);
         planning->clock = work_until(options->search.time_limit_seconds);
         planning->search = search_begin(&planning->model.graph, &options->search);
@@ -168,7 +172,9 @@ void planning_write(const Planning *planning, Format format, Text *text) {
         plan_write_json(&planning->plan, format == FORMAT_JSON, text);
 }
 
-void planning_write_milp(const Planning *planning, Text *text) {
+void planning_write_milp(Planning *planning, Text *text) {
+    CHECK(!planning->search);
+    model_widen(&planning->model);
     model_write_textbook(&planning->model, text);
 }
 
@@ -207,8 +213,6 @@ PlanningSummary planning_summary(const Planning *planning) {
     summary.edges = planning->memo.edges.count;
     for (uint32_t i = 0; i < planning->physical.count; i++)
         summary.physical_candidates += (uint64_t)__builtin_popcount(planning->physical.usable[i]);
-    summary.results = planning->model.results.count;
-    summary.ways = planning->model.ways.count;
     summary.optimal = planning->plan.optimal;
     summary.cost = planning->plan.cost;
     summary.baseline_cost = planning->plan.baseline_cost;

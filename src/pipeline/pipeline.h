@@ -55,7 +55,7 @@ bool planning_finish(Planning *planning, Error *error);
 void planning_write(const Planning *planning, Format format, Text *text);
 
 /* The textbook model, in CPLEX LP format. Needs Stage 3. */
-void planning_write_milp(const Planning *planning, Text *text);
+void planning_write_milp(Planning *planning, Text *text);
 
 /* What stands in for the plan of a workload that could not be planned: one line of JSON. */
 void planning_write_failure(const char *id, const char *reason, Text *text);

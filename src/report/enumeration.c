@@ -208,6 +208,7 @@ static int cheapest_first(const void *left, const void *right) {
 }
 
 Enumeration enumerate_dags(Model *model, const Plan *plan, double gap, uint32_t limit) {
+    model_widen(model);
     Enumerator enumerator = {.model = model,
                              .graph = &model->graph,
                              .plan = plan,

@@ -31,6 +31,7 @@ static uint32_t *find_components(const ChoiceGraph *graph) {
 }
 
 Whole whole_open(Model *model, const Plan *plan) {
+    model_widen(model);
     return (Whole){model, plan, choices_of_plan(model, plan), find_components(&model->graph),
                    MOST_WAYS};
 }

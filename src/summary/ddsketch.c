@@ -45,6 +45,7 @@ const Family ddsketch_family = {
     .listed_count = COUNT_OF(alphas),
     .listed = listed,
     .grows_with_magnitudes = true,
+    .shrinks_with_first_parameter = true,
     .layout = layout,
     .rates = {[COSTS_UNIT] = {UNIT_RATES},
               [COSTS_MEASURED] = {.update = 210, .merge = 2500, .merged = 1100, .readout = 1000}},

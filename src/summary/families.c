@@ -1,6 +1,6 @@
 #include "summary/family.h"
 
-#include "base/check.h"
+#include "base/vector.h"
 #include "summary/family_list.h"
 
 #include <math.h>
@@ -32,6 +32,12 @@ const Answer *family_answer(const Family *family, Function function) {
     for (size_t i = 0; i < family->answer_count; i++)
         if (family->answers[i].function == function) return &family->answers[i];
     return NULL;
+}
+
+int family_compare_first_parameters(const Family *family, const Parameters *a,
+                                    const Parameters *b) {
+    int order = COMPARE(a->value[0], b->value[0]);
+    return family->shrinks_with_first_parameter ? -order : order;
 }
 
 Bound answer_bound(const Answer *answer, BoundTerms terms) {

@@ -113,8 +113,9 @@ typedef struct {
     bool needs_non_negative_weights;
     bool shared_by_groups; /* one state for all of an aggregate's groups, which are its items */
     bool grows_with_magnitudes;
-    bool is_range_state; /* only the rule `range-states` offers it */
-    bool is_sorted;      /* holds every value, in order: its layout's cells */
+    bool shrinks_with_first_parameter; /* which is an error, not a size */
+    bool is_range_state;               /* only the rule `range-states` offers it */
+    bool is_sorted;                    /* holds every value, in order: its layout's cells */
 
     StateLayout (*layout)(const Parameters *parameters, StateContents contents, CostPreset preset);
     StateRates rates[COST_PRESET_COUNT];
@@ -135,6 +136,10 @@ const Family *family_named(const char *name);
 const Answer *family_answer(const Family *family, Function function);
 
 static inline bool family_is_sketch(const Family *family) { return family->listed_count > 0; }
+
+/* Negative if `a` is the smaller. With the other parameters equal, a smaller sketch never has a
+ * larger layout: the planner relies on that. */
+int family_compare_first_parameters(const Family *family, const Parameters *a, const Parameters *b);
 
 /* NULL where no sound bound is known. */
 Bound answer_bound(const Answer *answer, BoundTerms terms);

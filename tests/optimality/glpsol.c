@@ -24,7 +24,7 @@ static double read_objective(const char *solution) {
     return found ? strtod(found + strlen(mark), NULL) : NAN;
 }
 
-double glpsol_optimum(const Planning *planning) {
+double glpsol_optimum(Planning *planning) {
     Text model = {0};
     planning_write_milp(planning, &model);
     double scale = strtod(text_string(&model) + strlen("\\ scale "), NULL);

@@ -4,4 +4,4 @@
 #include "pipeline/pipeline.h"
 
 /* The optimum of the planning's textbook model, in dollars per second; NaN if none is proven. */
-double glpsol_optimum(const Planning *planning);
+double glpsol_optimum(Planning *planning);

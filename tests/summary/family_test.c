@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "summary/bounds.h"
 #include "tests/support/test.h"
 
@@ -77,6 +78,31 @@ static void expect_least_sizes(const char *name, Function function) {
         double k = family->listed(i).value[0];
         EXPECT(guarantee_of(name, function, SIZE(k), 0.01).error <= sized_errors[i]);
         EXPECT(guarantee_of(name, function, SIZE(k - 1), 0.01).error > sized_errors[i]);
+    }
+}
+
+static bool is_no_larger(StateLayout a, StateLayout b) {
+    return a.bytes <= b.bytes && a.probes <= b.probes && a.cells <= b.cells &&
+           a.entries <= b.entries;
+}
+
+TEST(the_smaller_of_two_sizes_never_has_the_larger_layout) {
+    Random random = {1};
+    const Family *family;
+    for (uint32_t number = 1; (family = family_of(number)); number++) {
+        for (int round = 0; round < 300 && family_is_sketch(family); round++) {
+            Parameters a = family->listed(random_below(&random, family->listed_count)), b = a;
+            b.value[0] *= 1 + random_below(&random, 100) / 50.0;
+            double rows = exp2(random_below(&random, 30));
+            StateContents contents = {rows, ceil(rows / 3), 1e9, round % 2, rows};
+            CostPreset preset = random_below(&random, COST_PRESET_COUNT);
+            StateLayout first = family->layout(&a, contents, preset),
+                        second = family->layout(&b, contents, preset);
+            EXPECT_THAT(family_compare_first_parameters(family, &a, &b) < 0
+                            ? is_no_larger(first, second)
+                            : is_no_larger(second, first),
+                        "%s at %g and %g", family->name, a.value[0], b.value[0]);
+        }
     }
 }
 

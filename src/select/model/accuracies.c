@@ -16,16 +16,19 @@ uint32_t intern_accuracy(Model *model, Accuracy accuracy) {
     return index;
 }
 
+bool accuracy_meets_demand(const Memo *memo, Accuracy accuracy, uint32_t demand) {
+    const DemandTable *demands = &memo->demands;
+    return demands->metric[demand] == accuracy.metric &&
+           within_limit(accuracy.error, demands->error[demand]) &&
+           (within_limit(accuracy.failure_per_value, demands->failure_per_value[demand]) ||
+            within_limit(accuracy.failure_in_all, demands->failure_in_all[demand]));
+}
+
 bool accuracy_is_wanted(const Memo *memo, GroupId group, Accuracy accuracy) {
     if (!accuracy.metric) return true;
-    const DemandTable *demands = &memo->demands;
     for (uint32_t row = memo->groups.first_demand[group.index]; row != NO_INDEX;
-         row = demands->next[row])
-        if (demands->metric[row] == accuracy.metric &&
-            within_limit(accuracy.error, demands->error[row]) &&
-            (within_limit(accuracy.failure_per_value, demands->failure_per_value[row]) ||
-             within_limit(accuracy.failure_in_all, demands->failure_in_all[row])))
-            return true;
+         row = memo->demands.next[row])
+        if (accuracy_meets_demand(memo, accuracy, row)) return true;
     return false;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
 
 typedef struct {
     Model *model;
+    const AlternativeSet *usable; /* per candidate */
     Drafts drafts;
     VECTOR(Choice) choices[MAX_INPUTS];
     Map readouts; /* those drafted for the current site */
@@ -197,7 +198,7 @@ static void draft_executions(Builder *builder, const Site *site) {
     Run run = run_at(&model->contexts, &model->costs->model, site->place, site->alternative);
     map_clear(&builder->readouts);
     FOR_EACH_CANDIDATE (candidate, memo, site->group) {
-        if (!(model->physical->usable[candidate.index] & ALTERNATIVE_BIT(site->alternative)) ||
+        if (!(builder->usable[candidate.index] & ALTERNATIVE_BIT(site->alternative)) ||
             !find_choices(builder, site, candidate))
             continue;
         if (candidate_reads_sketch(memo, candidate))
@@ -328,33 +329,54 @@ void model_list_required(Model *model) {
             VECTOR_PUSH(&model->graph.required, model->result_of_query.items[query]);
 }
 
-void model_build(Model *model, const Memo *memo, const PhysicalTable *physical,
-                 const Costs *costs) {
+static void build_graph(Model *model, const AlternativeSet *usable) {
+    const Memo *memo = model->memo;
+    choice_graph_init(&model->graph);
+    for (uint32_t source = 0; source < memo->sources.count; source++) {
+        model->ladders.items[source].first_rung = model->results.count;
+        add_rungs(model, (Result){.owner = source, .kind = RESULT_RAW_RUNG}, NO_INDEX);
+    }
+    Builder builder = {.model = model, .usable = usable};
+    for (uint32_t i = 0; i < memo->order.count; i++) build_group(&builder, memo->order.items[i]);
+    VECTOR_FREE(&builder.drafts);
+    VECTOR_FREE(&builder.sites);
+    for (uint32_t i = 0; i < MAX_INPUTS; i++) VECTOR_FREE(&builder.choices[i]);
+    map_free(&builder.readouts);
+}
+
+void model_build(Model *model, const Memo *memo, const PhysicalTable *physical, const Costs *costs,
+                 bool lean) {
     *model = (Model){.memo = memo,
                      .physical = physical,
                      .costs = costs,
                      .first_site = ALLOCATE(SiteId, memo->groups.count)};
     memset(model->first_site, 0xFF, memo->groups.count * sizeof(SiteId));
     contexts_init(&model->contexts, costs->model.horizon_seconds);
-    choice_graph_init(&model->graph);
     VECTOR_PUSH(&model->accuracies, (Accuracy){0});
     find_sites(model);
 
-    for (uint32_t source = 0; source < memo->sources.count; source++) {
-        model->ladders.items[source].first_rung = model->results.count;
-        add_rungs(model, (Result){.owner = source, .kind = RESULT_RAW_RUNG}, NO_INDEX);
-    }
-    Builder builder = {.model = model};
-    for (uint32_t i = 0; i < memo->order.count; i++) build_group(&builder, memo->order.items[i]);
-    VECTOR_FREE(&builder.drafts);
-    VECTOR_FREE(&builder.sites);
-    for (uint32_t i = 0; i < MAX_INPUTS; i++) VECTOR_FREE(&builder.choices[i]);
-    map_free(&builder.readouts);
+    AlternativeSet *usable = ALLOCATE(AlternativeSet, physical->count);
+    memcpy(usable, physical->usable, physical->count * sizeof *usable);
+    model->lacks_sizes = lean && drop_oversized_sketches(memo, usable);
+    build_graph(model, usable);
+    free(usable);
 
     for (uint32_t query = 0; query < memo->roots.count; query++) {
         uint32_t result = add_query_result(model, query);
         VECTOR_PUSH(&model->result_of_query, result);
     }
+    model_list_required(model);
+}
+
+void model_widen(Model *model) {
+    if (!model->lacks_sizes) return;
+    model->lacks_sizes = false;
+    choice_graph_free(&model->graph);
+    model->results.count = model->ways.count = 0;
+    build_graph(model, model->physical->usable);
+    for (uint32_t query = 0; query < model->result_of_query.count; query++)
+        if (model->result_of_query.items[query] != NO_INDEX)
+            model->result_of_query.items[query] = add_query_result(model, query);
     model_list_required(model);
 }
 

@@ -67,9 +67,17 @@ typedef struct {
     VECTOR(Result) results;      /* beside the graph's */
     VECTOR(Way) ways;            /* beside the graph's */
     IndexVector result_of_query; /* NO_INDEX where it has no plan */
+    bool lacks_sizes;
 } Model;
 
-void model_build(Model *model, const Memo *memo, const PhysicalTable *physical, const Costs *costs);
+/* A lean model lacks the sketch sizes that no cheapest plan needs. */
+void model_build(Model *model, const Memo *memo, const PhysicalTable *physical, const Costs *costs,
+                 bool lean);
+
+/* Gives it those sizes too, for whoever shows alternatives. Its results and ways get new numbers,
+ * but its places stay, and so do the plans that were made from it. */
+void model_widen(Model *model);
+
 void model_free(Model *model);
 
 /* The model without reductions, with a variable for every execution and edge: the oracle for
@@ -114,6 +122,9 @@ Delays model_delays(const Model *model, Arena *arena);
 
 void find_sites(Model *model);
 
+/* Clears their rows in `usable`, and returns how many. */
+uint32_t drop_oversized_sketches(const Memo *memo, AlternativeSet *usable);
+
 /* A chain's windows must end at every moment of the context. One that is read at any phase is never
  * built for the reader alone, who would do better with the raw rows: it must be kept. */
 bool site_can_run(const Model *model, const Site *site);
@@ -133,6 +144,8 @@ typedef struct {
 typedef VECTOR(Draft) Drafts;
 
 uint32_t intern_accuracy(Model *model, Accuracy accuracy);
+
+bool accuracy_meets_demand(const Memo *memo, Accuracy accuracy, uint32_t demand);
 
 /* Whether some query above could use the group at this accuracy. */
 bool accuracy_is_wanted(const Memo *memo, GroupId group, Accuracy accuracy);

@@ -14,7 +14,8 @@
     ROW(LOCAL_SEARCH, "local-search")                                                              \
     ROW(REDUCED_COSTS, "reduced-costs")                                                            \
     ROW(FLOW_RELAXATION, "flow-relaxation")                                                        \
-    ROW(BRANCHING, "branching")
+    ROW(BRANCHING, "branching")                                                                    \
+    ROW(OVERSIZED_SKETCHES, "oversized-sketches") /* made while the graph is built */
 
 #define REDUCTION_CONSTANT(constant, name) constant,
 typedef enum { REDUCTIONS(REDUCTION_CONSTANT) REDUCTION_COUNT } Reduction;
