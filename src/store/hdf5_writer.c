@@ -7,6 +7,10 @@
 /* Reading one workload reads and checks whole chunks, so they are kept small. */
 enum { CHUNK_BYTES = 1 << 16 };
 
+/* Up to this, values go into the dataset's header, under its checksum, which takes half the work.
+ */
+enum { MOST_COMPACT_BYTES = 1 << 14 };
+
 /* HDF5 refuses the id that a failed call returns, so later calls fail without harm. */
 static hid_t checked(Hdf5Writer *writer, hid_t result) {
     if (result < 0 && !writer->first_errno) writer->first_errno = errno ? errno : EIO;
@@ -53,7 +57,12 @@ static hid_t access_properties(void) {
 
 Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
     hid_t access = access_properties(), creation = timeless_properties(H5P_FILE_CREATE);
-    Hdf5Writer writer = {.output = output};
+    Hdf5Writer writer = {.output = output,
+                         .group = timeless_properties(H5P_GROUP_CREATE),
+                         .compact = timeless_properties(H5P_DATASET_CREATE),
+                         .chunked = timeless_properties(H5P_DATASET_CREATE)};
+    H5Pset_layout(writer.compact, H5D_COMPACT);
+    H5Pset_fletcher32(writer.chunked);
     const char *path = output->temporary ? output->temporary : output->name;
     writer.file = checked(&writer, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
     H5Pclose(access);
@@ -64,10 +73,17 @@ Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t fo
     return writer;
 }
 
-bool hdf5_close(Hdf5Writer *writer, Error *error) {
+static bool close_file(Hdf5Writer *writer, Error *error) {
     checked(writer, H5Fclose(writer->file));
     return !writer->first_errno ||
            fail(error, "cannot write %s: %s", writer->output->name, strerror(writer->first_errno));
+}
+
+bool hdf5_close(Hdf5Writer *writer, Error *error) {
+    H5Pclose(writer->group);
+    H5Pclose(writer->compact);
+    H5Pclose(writer->chunked);
+    return close_file(writer, error);
 }
 
 bool hdf5_overwrite(const OutputFile *output, const char *path, const int64_t *values,
@@ -79,16 +95,14 @@ bool hdf5_overwrite(const OutputFile *output, const char *path, const int64_t *v
     hid_t dataset = H5Dopen2(writer.file, path, H5P_DEFAULT);
     checked(&writer, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     checked(&writer, H5Dclose(dataset));
-    return hdf5_close(&writer, error);
+    return close_file(&writer, error);
 }
 
 void hdf5_add_group(Hdf5Writer *writer, const char *path) {
     if (writer->first_errno) return;
-    hid_t creation = timeless_properties(H5P_GROUP_CREATE);
     hid_t group =
-        checked(writer, H5Gcreate2(writer->file, path, H5P_DEFAULT, creation, H5P_DEFAULT));
+        checked(writer, H5Gcreate2(writer->file, path, H5P_DEFAULT, writer->group, H5P_DEFAULT));
     checked(writer, H5Gclose(group));
-    H5Pclose(creation);
 }
 
 void hdf5_add_link(Hdf5Writer *writer, const char *path, const char *other_file) {
@@ -103,18 +117,16 @@ static void add_dataset(Hdf5Writer *writer, const char *path, hid_t type, const 
     if (writer->first_errno) return;
     int dimensions = width > 1 ? 2 : 1;
     hid_t space = H5Screate_simple(dimensions, (hsize_t[]){rows, width}, NULL);
-    hid_t creation = timeless_properties(H5P_DATASET_CREATE);
-    if (rows) {
-        /* Even chunks, because the last one is stored whole. */
-        size_t chunks = divide_up(rows * width * H5Tget_size(type), CHUNK_BYTES);
-        H5Pset_chunk(creation, dimensions, (hsize_t[]){divide_up(rows, chunks), width});
-        H5Pset_fletcher32(creation);
-    }
+    size_t bytes = rows * width * H5Tget_size(type);
+    hid_t creation = bytes <= MOST_COMPACT_BYTES ? writer->compact : writer->chunked;
+    /* Even chunks, because the last one is stored whole. */
+    if (creation == writer->chunked)
+        H5Pset_chunk(creation, dimensions,
+                     (hsize_t[]){divide_up(rows, divide_up(bytes, CHUNK_BYTES)), width});
     hid_t dataset = checked(
         writer, H5Dcreate2(writer->file, path, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
     if (rows) checked(writer, H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     checked(writer, H5Dclose(dataset));
-    H5Pclose(creation);
     H5Sclose(space);
 }
 
