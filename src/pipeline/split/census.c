@@ -1,6 +1,7 @@
 #include "pipeline/split/census.h"
 
 #include "base/pack.h"
+#include "ir/tree_code.h"
 #include "memo/carry.h"
 #include "pipeline/queries.h"
 
@@ -12,6 +13,7 @@ static const Hash no_source = {0};
 typedef struct {
     const Workload *workload;
     bool may_separate;
+    char **trees; /* NULL if none is kept */
 } Job;
 
 typedef struct {
@@ -112,12 +114,19 @@ static void pack_hashes(Text *text, const HashVector *hashes) {
     text_add_bytes(text, (const char *)hashes->items, hashes->count * sizeof(Hash));
 }
 
+/* SQL is decoded ten times sooner than it is parsed. For PromQL, coding costs more than it saves.
+ */
+static bool is_worth_keeping(const Query *query) {
+    return query->language != LANGUAGE_PROMQL && !query->tree;
+}
+
 static void inspect_queries(void *context, uint32_t task, Text *result) {
     const Job *job = context;
     Workload borrowed = workload_borrow(job->workload);
     Inspector inspector = {.workload = job->workload};
     ir_init(&inspector.ir);
     Arena scratch = {0};
+    Text code = {0};
     uint32_t end = MIN((task + 1) * QUERIES_PER_TASK, job->workload->queries.count);
     for (uint32_t number = task * QUERIES_PER_TASK; number < end; number++) {
         Query query = job->workload->queries.items[number];
@@ -134,8 +143,12 @@ static void inspect_queries(void *context, uint32_t task, Text *result) {
         PACK(result, is_readable);
         pack_hashes(result, &inspector.sources);
         pack_hashes(result, &inspector.sets);
+        if (tree && job->trees && is_worth_keeping(&query) &&
+            tree_encode(&inspector.ir, tree, query.text, &code))
+            job->trees[number] = memcpy(ALLOCATE(char, code.length + 1), code.bytes, code.length);
         arena_reset(&scratch);
     }
+    text_free(&code);
     arena_free(&scratch);
     VECTOR_FREE(&inspector.sources);
     VECTOR_FREE(&inspector.sets);
@@ -172,15 +185,24 @@ static bool always_reads_operands_in_place(const Deployment *deployment) {
            !stated_or(deployment->query_time_results_retained, false);
 }
 
+/* Among several ranks, a query's part is seldom on the one that took its census. */
+static char **room_for_trees(const Workload *workload, const Team *team) {
+    for (uint32_t i = 0; i < workload->queries.count && !team->other_ranks; i++)
+        if (is_worth_keeping(&workload->queries.items[i]))
+            return ALLOCATE(char *, workload->queries.count);
+    return NULL;
+}
+
 Census census_take(const Workload *workload, const PlanOptions *options, Team *team) {
-    Job job = {workload, !options->ignore_guarantees &&
-                             always_reads_operands_in_place(&workload->deployment)};
+    Job job = {workload,
+               !options->ignore_guarantees && always_reads_operands_in_place(&workload->deployment),
+               room_for_trees(workload, team)};
     uint32_t tasks = (workload->queries.count + QUERIES_PER_TASK - 1) / QUERIES_PER_TASK;
     Text *results = ALLOCATE(Text, tasks);
     team_run(team, tasks, inspect_queries, &job, results);
     team_end_phase(team, "census");
     team_share(team, results, tasks);
-    Census census = {0};
+    Census census = {.trees = job.trees};
     for (uint32_t i = 0; i < tasks; i++)
         for (Unpacker from = unpacker_of(&results[i]); unpacker_has_more(&from);)
             unpack_query(&census, &from);
@@ -188,7 +210,19 @@ Census census_take(const Workload *workload, const PlanOptions *options, Team *t
     return census;
 }
 
+Node *census_lower(const Census *census, uint32_t number, Ir *ir, Workload *workload, Query *query,
+                   Arena *scratch) {
+    if (!census->trees || !census->trees[number]) return lower_query(ir, workload, query, scratch);
+    query->tree = census->trees[number];
+    Node *tree = lower_query(ir, workload, query, scratch);
+    free(census->trees[number]);
+    query->tree = census->trees[number] = NULL;
+    return tree;
+}
+
 void census_free(Census *census) {
+    for (uint32_t i = 0; census->trees && i < census->queries.count; i++) free(census->trees[i]);
+    free((void *)census->trees);
     VECTOR_FREE(&census->queries);
     VECTOR_FREE(&census->sources);
     map_free(&census->source_by_name);

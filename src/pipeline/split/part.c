@@ -76,7 +76,8 @@ static Subtree cut(Cutter *cutter, Node *node) {
 static Node *open_query(Cutter *cutter, uint32_t number, Arena *trees) {
     cutter->number = number;
     cutter->query = cutter->part->division->workload->queries.items[number];
-    return lower_query(&cutter->memo->ir, &cutter->part->workload, &cutter->query, trees);
+    return census_lower(&cutter->part->division->census, number, &cutter->memo->ir,
+                        &cutter->part->workload, &cutter->query, trees);
 }
 
 static void add_sources(Cutter *cutter, const IndexVector *numbers, Arena *trees) {
