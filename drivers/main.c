@@ -1,9 +1,9 @@
+#include "base/huge_pages.h"
 #include "cluster/launch.h"
 #include "drivers/command.h"
 
 #include <malloc.h>
 #include <signal.h>
-#include <sys/mman.h>
 
 /* The build lists the files of commands/ here. */
 #define COMMAND(name) extern const Command name##_command;
@@ -23,17 +23,10 @@ __attribute__((constructor(101))) static void let_idle_threads_sleep(void) {
 /* Page faults would take a fifth of a small plan's time. So the heap starts on huge pages, and with
  * the thresholds that malloc would otherwise reach only as large blocks are freed. */
 static void prepare_heap(void) {
-    enum { HUGE_PAGE_BYTES = 2 << 20, FIRST_BYTES = 24 << 20, LARGEST_HEAP_BLOCK = 32 << 20 };
+    enum { LARGEST_HEAP_BLOCK = 32 << 20 };
     mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
     mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_HEAP_BLOCK);
-    static void *volatile skipped; /* up to a huge page's start; never touched */
-    char *start = malloc(FIRST_BYTES);
-    if (!start) return;
-    size_t lead = HUGE_PAGE_BYTES - (uintptr_t)start % HUGE_PAGE_BYTES;
-    madvise(start + lead, FIRST_BYTES - lead, MADV_HUGEPAGE);
-    free(start);
-    skipped = malloc(lead);
-    (void)skipped;
+    huge_pages_start_heap();
 }
 
 static void write_overview(Text *text) {

@@ -1,5 +1,6 @@
 #include "base/team.h"
 
+#include "base/huge_pages.h"
 #include "base/pack.h"
 
 #include <time.h>
@@ -8,7 +9,10 @@ void team_run(const Team *team, uint32_t count, TeamTask *task, void *context, T
     uint32_t first = (uint32_t)team->rank, step = (uint32_t)team_size(team);
     /* A single task keeps the threads for its kernels. */
 #pragma omp parallel for schedule(dynamic) if (count > first + step)
-    for (uint32_t i = first; i < count; i += step) task(context, i, &results[i]);
+    for (uint32_t i = first; i < count; i += step) {
+        huge_pages_start_heap();
+        task(context, i, &results[i]);
+    }
 }
 
 static void move_texts(const Team *team, Text *texts, uint32_t count, bool to_owners) {

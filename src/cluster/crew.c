@@ -1,5 +1,6 @@
 #include "cluster/crew.h"
 
+#include "base/huge_pages.h"
 #include "cluster/guard.h"
 #include "cluster/job.h"
 #include "cluster/journal.h"
@@ -272,6 +273,7 @@ static bool leaves_team(Crew *crew) {
 }
 
 static void work(Crew *crew, int slot, bool in_team) {
+    huge_pages_start_heap();
     pthread_mutex_lock(&crew->lock);
     while (!crew->stopping && !(in_team && leaves_team(crew)))
         if (!solve_milp(crew, slot) && !finish_answered(crew, slot) && !do_task(crew, slot))

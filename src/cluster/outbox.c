@@ -1,5 +1,6 @@
 #include "cluster/outbox.h"
 
+#include "base/huge_pages.h"
 #include "cluster/report.h"
 #include "cluster/threads.h"
 
@@ -116,6 +117,7 @@ static void sync_oldest_draft(Outbox *outbox) {
 
 static void *keep(void *state) {
     Outbox *outbox = state;
+    huge_pages_start_heap();
     pthread_mutex_lock(&outbox->lock);
     for (;;) {
         if (outbox->drafts.count)
