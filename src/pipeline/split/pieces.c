@@ -1,13 +1,43 @@
 #include "pipeline/split/pieces.h"
 
-Pieces pieces_new(uint32_t count) {
-    return (Pieces){count, ALLOCATE(Text, count), ALLOCATE(Text, count), ALLOCATE(Text, count)};
+#include "base/huge_pages.h"
+
+/* Too large for malloc to take from its heap. */
+enum { BLOCK_BYTES = 64 << 20 };
+
+Pieces pieces_new(uint32_t count, const Team *team) {
+    return (Pieces){count, ALLOCATE(Text, count), ALLOCATE(Text, count), ALLOCATE(Text, count),
+                    .uses_blocks = team->rank == 0};
 }
 
 void pieces_free(Pieces *pieces) {
-    texts_free(pieces->heads, pieces->count);
-    texts_free(pieces->queries, pieces->count);
-    texts_free(pieces->nodes, pieces->count);
+    Text *lists[] = {pieces->heads, pieces->queries, pieces->nodes};
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (uint32_t i = 0; i < pieces->count; i++)
+            if (lists[list][i].capacity) text_free(&lists[list][i]);
+        free(lists[list]);
+    }
+    for (uint32_t i = 0; i < pieces->blocks.count; i++) free(pieces->blocks.items[i]);
+    VECTOR_FREE(&pieces->blocks);
+}
+
+static void move_to_block(Pieces *pieces, Text *text) {
+    size_t size = text->length + 1;
+    if (!pieces->uses_blocks || size > BLOCK_BYTES / 8) return;
+    char *place;
+#pragma omp critical(pieces_blocks)
+    {
+        if (size > pieces->room) {
+            VECTOR_PUSH(&pieces->blocks, reallocate(NULL, BLOCK_BYTES, 1));
+            huge_pages_use_for(VECTOR_LAST(&pieces->blocks), BLOCK_BYTES);
+            pieces->room = BLOCK_BYTES;
+        }
+        place = VECTOR_LAST(&pieces->blocks) + BLOCK_BYTES - pieces->room;
+        pieces->room -= size;
+    }
+    memcpy(place, text_string(text), size);
+    text_free(text);
+    *text = (Text){.bytes = place, .length = size - 1};
 }
 
 static void write_head(const Part *part, Text *head) {
@@ -46,6 +76,7 @@ static void write_queries(const Part *part, bool indented, Text *queries, Text *
 
 void pieces_write(Pieces *pieces, const Part *part) {
     write_head(part, &pieces->heads[part->index]);
+    move_to_block(pieces, &pieces->heads[part->index]);
     if (part->division->format == FORMAT_TEXT) return;
     bool indented = part->division->format == FORMAT_JSON;
     Text scratch = {0};
@@ -54,6 +85,8 @@ void pieces_write(Pieces *pieces, const Part *part) {
     plan_put_json_nodes(json, &part->planning->plan, &scratch);
     json_writer_close(json);
     text_free(&scratch);
+    move_to_block(pieces, &pieces->queries[part->index]);
+    move_to_block(pieces, &pieces->nodes[part->index]);
 }
 
 static void add_head(Unpacker from, Workload *workload, Digest *digest, PlanningSummary *sum) {
@@ -106,7 +139,6 @@ static void put_nodes(JsonWriter json, Pieces tiers[TIER_COUNT], const Team *tea
             if (owner) team->receive(team->link, owner, &received);
             const Text *nodes = owner ? &received : &tiers[tier].nodes[i];
             json_put_items(json, text_string(nodes), nodes->length);
-            text_free(&tiers[tier].nodes[i]);
         }
     }
     json_end_array(json);

@@ -8,9 +8,15 @@
 typedef struct {
     uint32_t count;
     Text *heads, *queries, *nodes;
+
+    /* Rank 0's own texts wait until the end, so they move to these and have no capacity. On the
+     * heap they would cut up the memory that each part reuses. */
+    bool uses_blocks;
+    VECTOR(char *) blocks;
+    size_t room; /* in the last */
 } Pieces;
 
-Pieces pieces_new(uint32_t count);
+Pieces pieces_new(uint32_t count, const Team *team);
 void pieces_free(Pieces *pieces);
 
 /* The part must be finished. */
@@ -20,6 +26,6 @@ void pieces_write(Pieces *pieces, const Part *part);
 void pieces_add_heads(const Pieces *pieces, const Team *team, Workload *workload, Digest *digest,
                       PlanningSummary *summary);
 
-/* Frees each part's nodes as it goes. */
+/* Once. */
 void pieces_write_json(Pieces tiers[TIER_COUNT], const Team *team, const Workload *workload,
                        const Digest *digest, bool indented, Text *text);

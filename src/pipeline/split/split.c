@@ -148,7 +148,7 @@ static bool plan_tier(Split *split, const Division *division, Tier tier, Part *p
 static bool plan_parts(Split *split, const Division *division, Error *error) {
     Part *parts[TIER_COUNT];
     for (Tier tier = 0; tier < TIER_COUNT; tier++) {
-        split->pieces[tier] = pieces_new(division->partition.parts[tier].count);
+        split->pieces[tier] = pieces_new(division->partition.parts[tier].count, split->team);
         parts[tier] = ALLOCATE(Part, split->pieces[tier].count);
         for (uint32_t i = 0; i < split->pieces[tier].count; i++)
             parts[tier][i] = (Part){division, tier, .index = i};
