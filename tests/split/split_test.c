@@ -2,6 +2,7 @@
 #include "../support/test.h"
 
 #include "base/random.h"
+#include "frontend/sql/sql.h"
 #include "input/input.h"
 #include "input/json.h"
 #include "pipeline/split/partition.h"
@@ -188,4 +189,21 @@ TEST(random_workloads_get_the_same_plan_in_parts) {
         }
         arena_free(&arena);
     }
+}
+
+TEST(sql_gets_the_same_plan_from_the_trees_of_the_census) {
+    if (test_skips(sql_unavailable())) return;
+    const char *path = SOURCE_ROOT "/corpus/sql-tenant-counts.json";
+    Workload workload = read_workload(path);
+    PlanOptions options = plan_options_default();
+    Team alone = {0};
+    Census census = census_take(&workload, &options, &alone);
+    EXPECT(census.trees && census.trees[0]);
+    census_free(&census);
+    VECTOR_FREE(&alone.phases);
+    workload_free(&workload);
+
+    Arena arena = {0};
+    EXPECT(are_alike(plan(path, 0, &arena), plan(path, 1, &arena)));
+    arena_free(&arena);
 }
