@@ -58,8 +58,9 @@ static double rows_sorted(const Activity *activity) {
 
 OperatorTiming activity_amounts(const Activity *activity) {
     const Operation *operation = activity->operation;
-    const TermId lists[] = {operation->predicate, operation->keys, operation->arguments,
-                            operation->value};
+    /* A fused comparison is made for each group, not for each row. */
+    TermId tests = operation->kind == OPERATOR_FUSED_FILTER ? EMPTY_LIST : operation->predicate;
+    const TermId lists[] = {tests, operation->keys, operation->arguments, operation->value};
     uint32_t terms = 0;
     for (size_t i = 0; i < COUNT_OF(lists); i++) count_terms(activity->ir, lists[i], &terms);
     double read = activity->rows_read;
@@ -77,6 +78,9 @@ static OperatorKind kind_timed(const Activity *activity) {
     OperatorKind kind = activity->operation->kind;
     if (kind == OPERATOR_WINDOW_CHAIN)
         return activity->reads_states ? OPERATOR_SUMMARY_MERGE : OPERATOR_SUMMARY_BUILD;
+    if (kind == OPERATOR_FUSED_FILTER)
+        return operation_aggregates_twice(activity->operation) ? OPERATOR_FUSED_AGGREGATE
+                                                               : OPERATOR_AGGREGATE;
     if (activity->reads_windows) return OPERATOR_WHOLE_WINDOWS;
     return operator_takes_interval(kind) ? OPERATOR_TIME_RANGE : kind;
 }

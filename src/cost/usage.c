@@ -158,6 +158,17 @@ static Usage fused_usage(const Costs *costs, GroupId group, GroupId samples,
     return usage;
 }
 
+/* The aggregate and the comparison as they are priced apart, less the rows that do not pass. */
+static Usage filtered_usage(const Costs *costs, GroupId group, GroupId input,
+                            const Operation *fused) {
+    GroupId all = group_input(costs->memo, group, 0);
+    Usage usage = operation_aggregates_twice(fused) ? fused_usage(costs, all, input, fused)
+                                                    : aggregate_usage(costs, all, input, fused);
+    double compared = costs->rows[all.index], rejected = compared - costs->rows[group.index];
+    usage.operations += compared - rejected * costs->model.per_output_group;
+    return usage;
+}
+
 static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId input, Run run) {
     const Memo *memo = costs->memo;
     const CostModel *model = &costs->model;
@@ -242,6 +253,7 @@ static Usage preset_usage(const Costs *costs, CandidateId candidate, SummaryId s
     case OPERATOR_AGGREGATE:
     case OPERATOR_MEASURES: return aggregate_usage(costs, group, input, operation);
     case OPERATOR_FUSED_AGGREGATE: return fused_usage(costs, group, input, operation);
+    case OPERATOR_FUSED_FILTER: return filtered_usage(costs, group, input, operation);
     case OPERATOR_SUMMARY_BUILD:
     case OPERATOR_WINDOW_CHAIN: return build_usage(costs, candidate, input, run);
     case OPERATOR_SUMMARY_MERGE: return merge_usage(costs, group, expression, summary);

@@ -265,6 +265,7 @@ const char *operator_name(OperatorKind kind) {
         [OPERATOR_RANGE_END] = "RangeEnd",
         [OPERATOR_FUSED_AGGREGATE] = "FusedAggregate",
         [OPERATOR_STEPS] = "PromqlSubquery",
+        [OPERATOR_FUSED_FILTER] = "FusedFilter",
     };
     return names[kind];
 }

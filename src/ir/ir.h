@@ -148,6 +148,10 @@ typedef enum {
     /* A SUBQUERY without a range: the stream of its input's values at all multiples of `step_ms`.
      */
     OPERATOR_STEPS,
+
+    /* An AGGREGATE, or with a `value` a FUSED_AGGREGATE, that makes rows only of the results that
+     * pass `predicate`: one comparison with a number. */
+    OPERATOR_FUSED_FILTER,
     OPERATOR_KIND_COUNT
 } OperatorKind;
 
@@ -267,6 +271,22 @@ static inline bool operator_has_steps(OperatorKind kind) {
 /* For costs alone: no answer may depend on a step that is assumed. */
 static inline double priced_step_ms(const Operation *subquery) {
     return (double)(subquery->step_ms ? subquery->step_ms : ASSUMED_STEP_MS);
+}
+
+/* The others give several rows for a group. */
+static inline bool aggregate_has_one_value(Function function) {
+    return function != FUNCTION_TOPK && function != FUNCTION_BOTTOMK &&
+           function != FUNCTION_COUNT_VALUES;
+}
+
+/* Whether it stands for the operators that define its group, down to its input. */
+static inline bool operator_is_fused(OperatorKind kind) {
+    return kind == OPERATOR_FUSED_AGGREGATE || kind == OPERATOR_FUSED_FILTER;
+}
+
+/* Whether it aggregates each series' range, and then across series. */
+static inline bool operation_aggregates_twice(const Operation *operation) {
+    return operator_is_fused(operation->kind) && !SAME_ID(operation->value, EMPTY_LIST);
 }
 
 /* The traits of all its terms together. */

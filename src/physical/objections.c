@@ -63,14 +63,17 @@ static bool is_excluded(const Memo *memo, const Operation *operation, const Fami
     return false;
 }
 
-/* What rules out either of the two aggregates rules out running them as one. */
-static PruneReason objection_to_parts(const Memo *memo, GroupId fused, Alternative alternative) {
-    const CandidateId *written = memo->groups.first_candidate;
-    PruneReason reason = physical_objection(memo, written[fused.index], alternative);
-    GroupId per_series = group_input(memo, fused, 0);
-    return reason ? reason
-                  : physical_objection(memo, written[per_series.index],
-                                       alternative == AT_QUERY_KEPT ? AT_QUERY : alternative);
+/* What rules out any of the operators that a fused one stands for rules out running them as one. */
+static PruneReason objection_to_parts(const Memo *memo, CandidateId fused,
+                                      Alternative alternative) {
+    GroupId part = memo->candidates.group[fused.index], input = candidate_input(memo, fused, 0);
+    for (; !SAME_ID(part, input); part = group_input(memo, part, 0)) {
+        PruneReason reason =
+            physical_objection(memo, memo->groups.first_candidate[part.index], alternative);
+        if (reason) return reason;
+        if (alternative == AT_QUERY_KEPT) alternative = AT_QUERY;
+    }
+    return NOT_PRUNED;
 }
 
 PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternative alternative) {
@@ -103,9 +106,8 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
         lacks_windows(deployment, family))
         return PRUNED_NOT_MERGEABLE;
     if (is_excluded(memo, operation, family, readout, alternative)) return PRUNED_EXCLUDED;
-    return operation->kind == OPERATOR_FUSED_AGGREGATE
-               ? objection_to_parts(memo, group, alternative)
-               : NOT_PRUNED;
+    return operator_is_fused(operation->kind) ? objection_to_parts(memo, candidate, alternative)
+                                              : NOT_PRUNED;
 }
 
 const char *prune_reason_name(PruneReason reason) {

@@ -79,14 +79,19 @@ static void describe_steps(const Operation *steps, Text *text) {
         text_add(text, "the evaluation interval");
 }
 
-/* As the two aggregates that it stands for. */
-static void describe_fused(const Memo *memo, GroupId group, Text *text) {
-    const CandidateTable *candidates = &memo->candidates;
-    CandidateId across = memo->groups.first_candidate[group.index],
-                over_time = memo->groups.first_candidate[group_input(memo, group, 0).index];
-    Node inner = {.operation = candidates->operation[over_time.index], .input_count = 1};
-    Node outer = {candidates->operation[across.index], 1, {&inner}, 0};
-    promql_print(&memo->ir, &outer, text);
+/* As the operators that it stands for: at most a comparison and two aggregates. */
+static void describe_fused(const Memo *memo, CandidateId fused, Text *text) {
+    Node parts[3], *part = parts;
+    GroupId group = memo->candidates.group[fused.index], input = candidate_input(memo, fused, 0);
+    for (;; part++) {
+        CandidateId written = memo->groups.first_candidate[group.index];
+        *part = (Node){.operation = memo->candidates.operation[written.index], .input_count = 1};
+        group = group_input(memo, group, 0);
+        if (SAME_ID(group, input)) break;
+        CHECK(part + 1 < parts + COUNT_OF(parts));
+        part->inputs[0] = part + 1;
+    }
+    promql_print(&memo->ir, parts, text);
 }
 
 /* Printed alone, absent() has no selector to take its result's labels from. */
@@ -123,8 +128,8 @@ void describe_candidate(const Memo *memo, CandidateId candidate, Text *text) {
         describe_range_part(operation, text);
     } else if (operation->kind == OPERATOR_STEPS) {
         describe_steps(operation, text);
-    } else if (operation->kind == OPERATOR_FUSED_AGGREGATE) {
-        describe_fused(memo, group, text);
+    } else if (operator_is_fused(operation->kind)) {
+        describe_fused(memo, candidate, text);
     } else if (group_is_relational(memo, group)) {
         sql_print_operation(&memo->ir, operation, text);
     } else {
@@ -239,8 +244,10 @@ static void put_settings(JsonWriter json, const Ir *ir, const Operation *operati
         json_put_integer(json, "window_ms", operation->step_ms);
         break;
     case OPERATOR_FUSED_AGGREGATE:
-        json_put_string(json, "series_function",
-                        function_name(term_of(ir, operation->value)->function));
+    case OPERATOR_FUSED_FILTER:
+        if (operation_aggregates_twice(operation))
+            json_put_string(json, "series_function",
+                            function_name(term_of(ir, operation->value)->function));
         break;
     default: break;
     }

@@ -31,6 +31,7 @@ void add_nested_windows(const RuleRun *run);
 void add_range_states(const RuleRun *run);
 void add_fused_aggregates(const RuleRun *run);
 void add_subquery_steps(const RuleRun *run);
+void add_fused_filters(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 
@@ -58,6 +59,9 @@ enum { EXACT_STATES = 1, OWN_SKETCHES = 2, SHARED_SKETCHES = 4, RANGE_STATES = 8
  * kinds that answers it. `aggregate` must not point into the memo. */
 void add_states_for(const RuleRun *run, GroupId group, const Operation *aggregate, GroupId input,
                     unsigned kinds);
+
+/* Then its series still differ once a function has dropped their name. */
+bool is_range_of_one_metric(const Memo *memo, GroupId group);
 
 /* For an aggregate across series of one over time: the range of samples that the inner one reads.
  * No id for any other group, or where the two could not run as one. */

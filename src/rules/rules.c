@@ -44,6 +44,7 @@ static const struct {
     {"shared-selections", STEP_REUSE, add_shared_selections, false},
     {"recorded-results", STEP_REUSE, add_recorded_results, false},
     {"subquery-steps", STEP_STREAMS, add_subquery_steps, false},
+    {"fused-filters", STEP_ALONE, add_fused_filters, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }

@@ -111,6 +111,11 @@ void add_states_for(const RuleRun *run, GroupId group, const Operation *aggregat
     }
 }
 
+bool is_range_of_one_metric(const Memo *memo, GroupId group) {
+    return group_operation(memo, group)->kind == OPERATOR_TIME_RANGE &&
+           group_source(memo, group)->name.index;
+}
+
 GroupId samples_under_both(const Memo *memo, GroupId group) {
     const Operation *across = group_operation(memo, group);
     if (across->kind != OPERATOR_AGGREGATE || across->grouping == GROUPING_SERIES)
@@ -119,9 +124,7 @@ GroupId samples_under_both(const Memo *memo, GroupId group) {
     if (group_operation(memo, per_series)->grouping != GROUPING_SERIES) return NO_ID(GroupId);
     /* The inner function drops the metric name: it must be no key, nor tell series apart. */
     GroupId samples = group_input(memo, per_series, 0);
-    bool fuses = group_operation(memo, samples)->kind == OPERATOR_TIME_RANGE &&
-                 group_source(memo, samples)->name.index &&
-                 !has_metric_name(&memo->ir, across->keys);
+    bool fuses = is_range_of_one_metric(memo, samples) && !has_metric_name(&memo->ir, across->keys);
     return fuses ? samples : NO_ID(GroupId);
 }
 

@@ -52,6 +52,16 @@ test_fused_aggregates_give_the_same_answer() {
     holds plan.json "($operators) - [\"Scan\", \"TimeShift\", \"TimeRange\"] == [\"FusedAggregate\"]"
 }
 
+test_fused_filters_give_the_same_answer() {
+    group one '' 'a=rate(a[5m]) > 0.5' 'b=3 >= sum without (job) (b)' 'c=last_over_time(c[1m]) != 2' \
+        'd=max by (job) (changes(d[5m] offset 1m)) < 4' 'e=quantile_over_time(0.5, e[2m]) > 1' \
+        'f=count by (__name__) (f) > 1' >rules.yml
+    expect_same_answers
+    holds plan.json "($operators) - [\"Scan\", \"TimeShift\", \"TimeRange\"] == [\"FusedFilter\"]"
+    sed -i 's/) > 0.5/) < 0.5/' plan.json
+    expect 1 sketchplan verify rules.yml --plan plan.json
+}
+
 test_steps_that_are_evaluated_at_ingestion_give_the_same_answer() {
     group one '' 'a=avg_over_time(sum by (job) (a)[3h:])' \
         'b=max_over_time(rate(b[5m] offset 1m)[6h:5m] offset 7s)' \

@@ -186,6 +186,7 @@ static void run_topic(const char *topic) {
     TOPIC(exact_only)                                                                              \
     TOPIC(facts)                                                                                   \
     TOPIC(fused_aggregates)                                                                        \
+    TOPIC(fused_filters)                                                                           \
     TOPIC(fused_totals)                                                                            \
     TOPIC(grids)                                                                                   \
     TOPIC(hydra)                                                                                   \

@@ -98,7 +98,9 @@ static bool add_groups(Machine *machine, const Step *step, Function function, bo
                        const Rows *all, Reduced input, Rows *out) {
     Store *store = store_of(machine);
     /* A series that goes straight into its group needs no labels of its own. */
-    bool labels_series = per_series && step->operation.kind != OPERATOR_FUSED_AGGREGATE;
+    bool is_inner = per_series && operation_aggregates_twice(&step->operation);
+    bool labels_series = per_series && !is_inner;
+    bool compares = step->operation.kind == OPERATOR_FUSED_FILTER && !is_inner;
     Groups groups = groups_of(store, step, all, per_series ? series_of : group_of);
     for (uint32_t i = 0; i < groups.count; i++) {
         Row *rows = groups.rows + groups.starts[i], result = {.key = groups.keys[i]};
@@ -109,6 +111,7 @@ static bool add_groups(Machine *machine, const Step *step, Function function, bo
             for (uint32_t j = 0; j < input.count && j + 1 <= input.parameter; j++)
                 VECTOR_PUSH(out, rows[j]);
         } else if (reduce_rows(machine, function, input, &result.value)) {
+            if (compares && !passes_comparison(store->ir, step, NULL, &result)) continue;
             if (labels_series) result.key = key_after_series_function(store, function, result.key);
             VECTOR_PUSH(out, result);
         }

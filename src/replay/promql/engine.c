@@ -75,8 +75,11 @@ static bool prepare(Replay *replay, Step *step, Error *error) {
         ((Step *)step->inputs[0])->is_read_again = true;
         return true;
     case OPERATOR_PROJECT: step->run = run_project; return true;
-    case OPERATOR_AGGREGATE: step->run = run_aggregate; return true;
-    case OPERATOR_FUSED_AGGREGATE: step->run = run_fused_aggregate; return true;
+    case OPERATOR_AGGREGATE:
+    case OPERATOR_FUSED_AGGREGATE:
+    case OPERATOR_FUSED_FILTER:
+        step->run = operation_aggregates_twice(operation) ? run_fused_aggregate : run_aggregate;
+        return true;
     case OPERATOR_JOIN: step->run = run_join; return true;
     case OPERATOR_CALL: return prepare_call(store, step, error);
     default: return step->run || fail(error, "PromQL has no %s", operator_name(operation->kind));

@@ -105,6 +105,32 @@ static TermId labels_of_absent(Store *store, const Step *input) {
     return naming;
 }
 
+/* Whether it has one value for each group, and no input but the rows. */
+static bool is_plain_aggregate(const Replay *replay, const Node *node) {
+    const Operation *aggregate = operation_at(replay, node);
+    return aggregate->kind == OPERATOR_AGGREGATE && node->input_count == 1 &&
+           aggregate_has_one_value(aggregate->function);
+}
+
+/* Takes as much of the tree into `fused` as one operator can do. Returns the last node of that. */
+static const Node *fuse(Replay *replay, const Node *tree, Operation *fused) {
+    if (fused->kind == OPERATOR_FILTER && tree->input_count == 1 &&
+        is_plain_aggregate(replay, tree->inputs[0])) {
+        TermId comparison = fused->predicate;
+        tree = tree->inputs[0];
+        *fused = *operation_at(replay, tree);
+        fused->kind = OPERATOR_FUSED_FILTER;
+        fused->predicate = comparison;
+    }
+    if (!is_plain_aggregate(replay, tree) || !SAME_ID(fused->arguments, EMPTY_LIST)) return tree;
+    const Operation *over_time = operation_at(replay, tree->inputs[0]);
+    if (over_time->grouping != GROUPING_SERIES || !SAME_ID(over_time->arguments, EMPTY_LIST))
+        return tree;
+    if (fused->kind == OPERATOR_AGGREGATE) fused->kind = OPERATOR_FUSED_AGGREGATE;
+    fused->value = ir_call(&replay->ir, over_time->function, &fused->arguments, 0);
+    return tree->inputs[0];
+}
+
 static bool read_operator(Replay *replay, const char *expression, Step *step, Error *error) {
     const char *labels = find_outside_strings(expression, " with labels ");
     char *own = arena_copy(&replay->arena, expression,
@@ -116,13 +142,7 @@ static bool read_operator(Replay *replay, const char *expression, Step *step, Er
     if (operation->kind == OPERATOR_SCAN ||
         (operation->kind == OPERATOR_FILTER && read.kind == OPERATOR_TIME_RANGE))
         return read_tests(replay, tree, step, error);
-    if (operation->kind == OPERATOR_FUSED_AGGREGATE && read.kind == OPERATOR_AGGREGATE &&
-        operation_at(replay, tree->inputs[0])->grouping == GROUPING_SERIES &&
-        !term_count(&replay->ir, read.arguments)) {
-        tree = tree->inputs[0];
-        read.kind = OPERATOR_FUSED_AGGREGATE;
-        read.value = ir_call(&replay->ir, operation_at(replay, tree)->function, &read.arguments, 0);
-    }
+    if (operator_is_fused(operation->kind)) tree = fuse(replay, tree, &read);
     Step written = *step;
     bool agrees = read.kind == operation->kind && tree->input_count == step->input_count;
     for (uint32_t i = 0; agrees && i < tree->input_count; i++)

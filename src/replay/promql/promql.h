@@ -20,6 +20,9 @@ Operator run_label_tests, run_latest, run_subquery;
 /* values.c */
 Operator run_comparison, run_project;
 
+/* The step's `predicate`. `inputs` may be NULL if that reads no scalar. */
+bool passes_comparison(const Ir *ir, const Step *step, const Rows *const *inputs, const Row *row);
+
 /* The value of a literal, or of a scalar input. */
 double scalar_of(const Ir *ir, TermId term, const Rows *const *inputs);
 

@@ -33,17 +33,19 @@ static uint32_t read_operands(const Ir *ir, TermId terms, const Rows *const *inp
     return count;
 }
 
+bool passes_comparison(const Ir *ir, const Step *step, const Rows *const *inputs, const Row *row) {
+    TermId comparison = term_child(ir, step->operation.predicate, 0);
+    double operands[MAX_INPUTS] = {0};
+    read_operands(ir, comparison, inputs, row, operands);
+    return promql_compute(term_of(ir, comparison)->function, operands[0], operands[1]) != 0;
+}
+
 bool run_comparison(Machine *machine, const Step *step, Moment moment, const Rows *const *inputs,
                     Rows *out) {
     (void)moment;
-    const Ir *ir = &machine->replay->ir;
-    TermId comparison = term_child(ir, step->operation.predicate, 0);
-    for (uint32_t i = 0; i < inputs[0]->count; i++) {
-        double operands[MAX_INPUTS] = {0};
-        read_operands(ir, comparison, inputs, &inputs[0]->items[i], operands);
-        if (promql_compute(term_of(ir, comparison)->function, operands[0], operands[1]) != 0)
+    for (uint32_t i = 0; i < inputs[0]->count; i++)
+        if (passes_comparison(&machine->replay->ir, step, inputs, &inputs[0]->items[i]))
             VECTOR_PUSH(out, inputs[0]->items[i]);
-    }
     return true;
 }
 

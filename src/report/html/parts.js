@@ -114,6 +114,7 @@ function spendingBars(spending) {
     SummaryEstimate: (family) => `Reading out ${family}`,
     Aggregate: () => 'Exact aggregation',
     FusedAggregate: () => 'Fused aggregation',
+    FusedFilter: () => 'Aggregation with a comparison',
     WholeWindows: (family) => `Reading whole ${family} windows`,
     RangeEnd: (family) => `Reading ${family ? `${family} windows` : 'raw data'} at range ends`,
   };
