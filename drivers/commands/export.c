@@ -30,8 +30,11 @@ static bool read_rules(Settings *settings, Workload *workload, RuleSet *rules, E
     TRY(settings_read_deployment(settings, error));
     rule_set_watch(rules, workload, &settings->input);
     TRY(plan_read_inputs(NULL, settings, workload, error));
-    if (!rules->groups.count)
-        return fail(error, "the input has no recording or alerting rules to export");
+    bool has_rules = false;
+    for (uint32_t i = 0; i < rules->groups.count; i++)
+        has_rules |= group_is_for_prometheus(rules, i);
+    if (!has_rules)
+        return fail(error, "the input has no recording or alerting rules for Prometheus");
     if (rules->flawed)
         return fail_at(error, rules->flawed->position,
                        "this text has a NUL or is not UTF-8, so it cannot be exported as it is");

@@ -84,7 +84,7 @@ groups:
     owner: {people: [a, b], nobody: null}
   - {alert: Broken, expr: "sum(up"}
   - just text
-- {name: logs, type: vlogs, rules: [{alert: Logs, expr: 'error | stats count()'}]}
+- {name: tenants, source_tenants: [a], rules: [{alert: Up, expr: up}]}
 END
     exported 1 rules.yml
     contains stderr "unreadable: rules.yml:17"
@@ -120,13 +120,50 @@ groups:
   - alert: Broken
     expr: 'sum(up'
   - just text
-- name: logs
-  type: vlogs
+- name: tenants
+  source_tenants:
+  - a
   rules:
-  - alert: Logs
-    expr: 'error | stats count()'
+  - alert: Up
+    expr: up
 END
     )
+    contains stdout 'refused by Prometheus for a key like "source_tenants": 1 group, such as tenants'
+}
+
+test_what_only_other_rulers_know_is_left_out() {
+    mkdir in
+    cat >in/loki.yml <<'END'
+groups: [{name: logs, rules: [{alert: Logs, expr: 'sum(rate({app="a"} |= "error" [5m])) > 1'}]}]
+END
+    exported 2 in
+    contains stderr "no recording or alerting rules"
+    cat >in/thanos.yml <<'END'
+groups: [{name: global, partial_response_strategy: warn, rules: [{alert: Up, expr: up}]}]
+END
+    exported 0 in
+    equal "$(listing)" "note.txt thanos.yml"
+    contains stdout "1 rule in 1 file"
+    contains stdout "Left out, with no rule for Prometheus: 1 group, such as logs in loki.yml."
+    contains stdout "Written without partial_response_strategy"
+    loads out/thanos.yml
+}
+
+test_the_note_names_a_reader_once_and_each_selector_of_any_name() {
+    {
+        echo groups:
+        group api "" "job:hits:r=$rate" "job:share:r=$rate / scalar(sum(rate(hits_total[1h]))) * $rate"
+        sharing other | tail -n +2
+        group all "" "name:series:count=count({__name__=~\".+\"})"
+    } >rules.yml
+    exported 0 rules.yml
+    equal "$(grep job:share:r stdout)" "   Read by:  rules/job:share:r, as it is and as a rollup"
+    contains stdout "they now leave the new names out:"
+    contains stdout "   rules/name:series:count"
+    loads out/rules.yml
+    sed -i 's/count({/absent({/' rules.yml
+    exported 0 rules.yml
+    contains stdout '   {__name__=~".+"} in rules/name:series:count'
 }
 
 test_rules_in_any_wrapping_become_plain_files() {

@@ -1,192 +1,16 @@
 /* Real Prometheus runs the rules before and after an export, on the same generated series. Told to
  * expect nothing, `promtool test rules` prints every recorded series and every alert. */
-#include "frontend/promql/promql.h"
-#include "ir/properties.h"
-#include "replay/promql/patterns.h"
-#include "tests/export/example.h"
+#include "tests/export/unit_test.h"
 #include "tests/support/grammar.h"
 #include "tests/support/program.h"
 
 #include <ctype.h>
 #include <math.h>
 
-enum { MINUTES = 24, SERIES_A_SELECTOR = 6 };
-
-typedef enum {
-    DATA_RICH,     /* with gaps, restarts, and series that come and go */
-    DATA_JOINABLE, /* the same, but any one label tells a selector's series apart */
-    DATA_STEADY,   /* results do not change, so a stale one is as good */
-} Data;
-
 static bool lacks_promtool(void) {
     return test_skips(test_run_program((const char *[]){"promtool", "--version", NULL}, "/dev/null")
                           ? "needs promtool"
                           : NULL);
-}
-
-/* ---- Series for whatever the rules select ---- */
-
-typedef struct {
-    const Example *example;
-    uint32_t first_group, group_count;
-    Data data;
-    Random random;
-    Ir ir;
-    VECTOR(OperationId) scans;
-    TermId labels;
-    bool ranks; /* Prometheus breaks ties at random, so values must then differ */
-    Map series;
-    Text yaml;
-} Trial;
-
-static void survey(Trial *trial, const Node *node) {
-    Ir *ir = &trial->ir;
-    Operation operation = *operation_of(ir, node->operation);
-    if (operation.kind == OPERATOR_SCAN) {
-        VECTOR_PUSH(&trial->scans, node->operation);
-        for (uint32_t i = 0; i < term_count(ir, operation.predicate); i++) {
-            TermId label = test_label(ir, term_child(ir, operation.predicate, i));
-            trial->labels = set_union(ir, trial->labels, ir_set(ir, &label, 1));
-        }
-    }
-    trial->ranks |= operation.function == FUNCTION_TOPK || operation.function == FUNCTION_BOTTOMK;
-    trial->labels = set_union(ir, trial->labels, operation.keys);
-    for (uint32_t i = 0; i < node->input_count; i++) survey(trial, node->inputs[i]);
-}
-
-static void add_label_value(Trial *trial, TermId tests, TermId label, uint32_t number, Text *text) {
-    const Ir *ir = &trial->ir;
-    for (uint32_t i = 0; i < term_count(ir, tests); i++) {
-        TermId test = term_child(ir, tests, i);
-        Function function = term_of(ir, test)->function;
-        const char *value = symbol_text(&ir->symbols, test_value(ir, test));
-        if (!SAME_ID(test_label(ir, test), label)) continue;
-        if (function == FUNCTION_LABEL_MATCHES)
-            pattern_add_example(value, "x", &trial->random, text);
-        if (function == FUNCTION_LABEL_EQUAL) text_add(text, value);
-        if (function == FUNCTION_LABEL_MATCHES || function == FUNCTION_LABEL_EQUAL) return;
-    }
-    if (strcmp(term_text(ir, label), "le") == 0)
-        text_add(text, (const char *[]){"0.5", "2", "+Inf"}[number % 3]);
-    else
-        text_format(text, "v%u",
-                    trial->data == DATA_JOINABLE ? number : random_below(&trial->random, 2));
-}
-
-static void add_samples(Trial *trial, bool is_counter) {
-    Random *random = &trial->random;
-    double slope = 1 + random_below(random, 90), value = random_below(random, 4);
-    if (trial->data == DATA_STEADY) {
-        text_format(&trial->yaml, "%g+%gx%d", 1000 + value, is_counter ? slope : 0, MINUTES);
-        return;
-    }
-    uint32_t start = random_below(random, 3) ? 0 : random_below(random, MINUTES / 2);
-    uint32_t end = random_below(random, 3) ? MINUTES : MINUTES / 2 + random_below(random, 8);
-    for (uint32_t minute = 0; minute <= MINUTES; minute++) {
-        bool restarts = !random_below(random, 15);
-        value = is_counter ? (restarts ? 0 : value) + slope * random_below(random, 3)
-                           : random_below(random, 5);
-        if (minute == end + 1 && random_below(random, 2))
-            text_add(&trial->yaml, "stale ");
-        else if (minute < start || minute > end || !random_below(random, 8))
-            text_add(&trial->yaml, "_ ");
-        else
-            text_format(&trial->yaml, "%.9g ",
-                        value + (trial->ranks ? trial->series.count / 4096.0 : 0));
-    }
-}
-
-static bool is_written_here(const Trial *trial, const char *metric) {
-    const RulePlaces *writers = rule_set_writers(&trial->example->rules, metric);
-    for (uint32_t i = 0; writers && i < writers->count; i++)
-        if (writers->items[i].group - trial->first_group < trial->group_count) return true;
-    return strcmp(metric, "ALERTS") == 0;
-}
-
-static void add_series(Trial *trial, const Operation *scan, uint32_t number) {
-    const Ir *ir = &trial->ir;
-    const char *metric = symbol_text(&ir->symbols, scan->source);
-    if (!*metric || is_written_here(trial, metric)) return;
-    Text series = {0}, value = {0};
-    text_format(&series, "%s{", metric);
-    for (uint32_t i = 0; i < term_count(ir, trial->labels); i++, text_clear(&value)) {
-        TermId label = term_child(ir, trial->labels, i);
-        add_label_value(trial, scan->predicate, label, number, &value);
-        const char *text = text_string(&value), *name = term_text(ir, label);
-        if (*text && !strpbrk(text, "\"'\\\n") &&
-            names_find(NAMES(METRIC_NAME_LABEL, "alertname"), name) == SIZE_MAX)
-            text_format(&series, "%s=\"%s\",", name, text);
-    }
-    uint32_t fresh = trial->series.count;
-    if (map_intern(&trial->series, hash_string(series.bytes), fresh) == fresh) {
-        text_format(&trial->yaml, "  - series: '%s}'\n    values: ", series.bytes);
-        add_samples(trial, strstr(metric, "_total") || strstr(metric, "_bucket") ||
-                               strstr(metric, "_count") || strstr(metric, "_sum"));
-        text_add_char(&trial->yaml, '\n');
-    }
-    text_free(&series);
-    text_free(&value);
-}
-
-/* ---- Questions, and their answers ---- */
-
-static void ask_about_rules(Trial *trial, bool alerts) {
-    text_add(&trial->yaml, alerts ? "  alert_rule_test:\n" : "  promql_expr_test:\n");
-    Map asked = {0};
-    for (uint32_t group = 0; group < trial->group_count; group++) {
-        RulePlace place = {trial->first_group + group, 0};
-        for (; place.position < trial->example->rules.groups.items[place.group].rules.count;
-             place.position++) {
-            const Query *query = query_at(&trial->example->rules, place);
-            uint32_t fresh = asked.count;
-            if ((alerts && query->recorded_as) ||
-                map_intern(&asked, hash_string(query->name), fresh) != fresh)
-                continue;
-            for (int minute = MINUTES; minute > (trial->data == DATA_STEADY ? 20 : 0); minute -= 5)
-                text_format(&trial->yaml,
-                            alerts ? "  - {eval_time: %dm, alertname: \"%s\"}\n"
-                            : query->recorded_as
-                                ? "  - {eval_time: %dm, expr: '%s'}\n"
-                                : "  - {eval_time: %dm, expr: 'ALERTS{alertname=\"%s\"}'}\n",
-                            minute, query->name);
-        }
-    }
-    map_free(&asked);
-}
-
-static const char *unit_test_for(const Example *example, uint32_t first, uint32_t count, Data data,
-                                 uint64_t seed) {
-    Trial trial = {example, first, count, data, .random = {seed}};
-    ir_init(&trial.ir);
-    Arena nodes = {0};
-    text_add(&trial.yaml, "rule_files: [tried.yml]\nevaluation_interval: 1m\ngroup_eval_order:\n");
-    for (uint32_t group = first; group < first + count; group++) {
-        text_format(&trial.yaml, "- '%s'\n", example->rules.groups.items[group].name);
-        for (uint32_t i = 0; i < example->rules.groups.items[group].rules.count; i++) {
-            PromqlError error;
-            const char *text = query_at(&example->rules, (RulePlace){group, i})->text;
-            Node *tree = promql_lower(&trial.ir, &nodes, text, (PromqlRequest){0}, &error);
-            if (tree) survey(&trial, tree);
-        }
-    }
-    text_add(&trial.yaml, "tests:\n- interval: 1m\n  input_series:\n");
-    Map seen = {0};
-    for (uint32_t i = 0; i < trial.scans.count; i++) {
-        OperationId scan = trial.scans.items[i];
-        if (map_intern(&seen, map_key(scan.index, 0, 0, 0), i) != i) continue;
-        for (uint32_t number = 0; number < SERIES_A_SELECTOR; number++)
-            add_series(&trial, operation_of(&trial.ir, scan), number);
-    }
-    ask_about_rules(&trial, false);
-    ask_about_rules(&trial, true);
-    const char *path = test_write_file("test.yml", text_string(&trial.yaml));
-    map_free(&seen);
-    map_free(&trial.series);
-    text_free(&trial.yaml);
-    VECTOR_FREE(&trial.scans);
-    arena_free(&nodes);
-    ir_free(&trial.ir);
-    return path;
 }
 
 static const char *answers_of(const char *unit_test, const char *rule_file) {
@@ -216,20 +40,32 @@ static const char *difference_of(const char *before, const char *after) {
                        (int)strcspn(other_line, "\n"), other_line);
 }
 
-/* False if the rules as written fail on such data, give nothing, or differ from run to run. */
-static bool compare(const Example *example, uint32_t first, uint32_t count, Data data,
-                    uint64_t seed) {
+/* Marks the rewritten rules that give some series. Rules of one name count together. */
+static void mark_exercised(const Example *example, uint32_t group, const char *answers,
+                           bool *marks) {
+    for (uint32_t i = 0; i < example->rules.groups.items[group].rules.count; i++) {
+        const Query *query = query_at(&example->rules, (RulePlace){group, i});
+        marks[i] |= strstr(answers,
+                           test_format(query->recorded_as ? "__name__=\"%s\"" : "alertname=\"%s\",",
+                                       query->name)) != NULL;
+    }
+}
+
+/* The answers; NULL if the rules as written fail on such data, give nothing, or differ from run to
+ * run. */
+static const char *compare(const Example *example, uint32_t first, uint32_t count, Data data,
+                           uint64_t seed) {
     const char *unit_test = unit_test_for(example, first, count, data, seed);
     const char *before = answers_of(unit_test, example_file(example, first, count, false));
-    if (strstr(before, "err:") || !strstr(before, "got: {")) return false;
+    if (strstr(before, "err:") || !strstr(before, "got: {")) return NULL;
     const char *exported = example_file(example, first, count, true);
     const char *difference = difference_of(before, answers_of(unit_test, exported));
     for (int again = 0; difference && again < 4; again++)
         if (difference_of(before,
                           answers_of(unit_test, example_file(example, first, count, false))))
-            return false;
+            return NULL;
     EXPECT_THAT(!difference, "seed %d\n%s\n%s", (int)seed, difference, exported);
-    return true;
+    return before;
 }
 
 /* ---- Kinds of rewrites ---- */
@@ -366,17 +202,82 @@ TEST(stale_results_are_the_same_once_the_data_is_steady) {
     EXPECT(kinds.across_groups[0] && kinds.across_groups[1]);
 }
 
+TEST(selectors_of_any_name_see_no_new_series) {
+    if (lacks_promtool()) return;
+    Example *example = example_of(
+        "groups:\n- name: g\n  rules:\n"
+        "  - {alert: A, expr: 'sum by (job) (rate(hits_total[5m])) > 0.377'}\n"
+        "  - {alert: B, expr: 'sum by (job) (rate(hits_total[5m])) > 0.731'}\n"
+        "  - {record: 'a:b:c', expr: 'count({job=\"v0\"})'}\n"
+        "  - {alert: C, annotations: {text: '{{ $labels }} {{ $value }}'},\n"
+        "     expr: 'sum by (job) (count by (__name__, job) ({__name__=~\".+\"} offset 1m))'}\n",
+        (Terms){.stores_for_free = true});
+    EXPECT(example->export.narrowed.count == 2);
+    EXPECT(compare(example, 0, 1, DATA_RICH, 1));
+    example_free(example);
+}
+
+/* Each series is a success, so the two sums have to be equal to the last bit. */
+TEST(an_alert_on_a_tie_stays_silent) {
+    if (lacks_promtool()) return;
+    Example *example =
+        example_of("groups:\n- name: g\n  rules:\n"
+                   "  - {record: 'a:b:c', expr: 'sum by (job) (rate(hits_total[5m]))'}\n"
+                   "  - {alert: A, expr: 'sum(rate(hits_total{code=\"200\"}[5m])) != "
+                   "sum(rate(hits_total[5m]))'}\n",
+                   (Terms){0});
+    Random random = {1};
+    Text yaml = {0};
+    text_add(&yaml, "rule_files: [tried.yml]\ntests:\n- interval: 1m\n  input_series:\n");
+    for (uint32_t i = 0; i < 60; i++)
+        text_format(
+            &yaml,
+            "  - {series: 'hits_total{code=\"200\",job=\"%u\",pod=\"%u\"}', values: %u+%ux20}\n",
+            i % 7, i, random_below(&random, 99), random_below(&random, 999));
+    text_add(&yaml,
+             "  promql_expr_test: [{eval_time: 20m, expr: 'count_over_time(ALERTS[1h])'}]\n");
+    const char *unit_test = test_write_file("test.yml", yaml.bytes);
+    EXPECT_CONTAINS(answers_of(unit_test, example_file(example, 0, 1, true)), "SUCCESS");
+    text_free(&yaml);
+    example_free(example);
+}
+
 /* ---- Real rules ---- */
 
-static bool is_changed(const Example *example, uint32_t group) {
+/* Of those that are marked, or of all if `marks` is NULL. */
+static uint32_t count_rewritten(const Example *example, uint32_t group, const bool *marks) {
+    uint32_t count = 0;
     for (uint32_t i = 0; i < example->rules.groups.items[group].rules.count; i++)
-        if (example->export.edits[group].expressions[i]) return true;
-    return false;
+        count += example->export.edits[group].expressions[i] && (!marks || marks[i]);
+    return count;
+}
+
+typedef struct {
+    uint32_t groups, rewritten, exercised;
+} Compared;
+
+/* Tries other data while some rewritten rule has given nothing. */
+static void try_real(const Example *example, uint32_t group, Compared *compared) {
+    bool *marks = ALLOCATE(bool, example->rules.groups.items[group].rules.count);
+    uint32_t rewritten = count_rewritten(example, group, NULL);
+    bool is_compared = false;
+    for (Data data = DATA_RICH;
+         data <= DATA_SINGLE && count_rewritten(example, group, marks) < rewritten; data++) {
+        const char *answers = compare(example, group, 1, data, group);
+        if (answers) mark_exercised(example, group, answers, marks);
+        is_compared |= answers != NULL;
+    }
+    if (!is_compared) printf("not compared: %s\n", example->rules.groups.items[group].name);
+    compared->groups += is_compared;
+    compared->rewritten += rewritten;
+    compared->exercised += count_rewritten(example, group, marks);
+    free(marks);
 }
 
 TEST(real_rules_give_the_same_series_and_alerts) {
     static const char *const sets[] = {"kube-prometheus/manifests", "monitoring-mixins",
-                                       "gitlab-runbooks/rules", "sloth"};
+                                       "gitlab-runbooks/rules",     "sloth",
+                                       "awesome-prometheus-alerts", "gitlab-runbooks/thanos-rules"};
     if (lacks_promtool() || !test_shared_path("corpora")) return;
     Random random = {1};
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
@@ -384,17 +285,18 @@ TEST(real_rules_give_the_same_series_and_alerts) {
                                            (Terms){.stores_for_free = i % 2});
         IndexVector changed = {0};
         for (uint32_t group = 0; group < example->rules.groups.count; group++)
-            if (is_changed(example, group)) VECTOR_PUSH(&changed, group);
-        uint32_t compared = 0, found = changed.count;
-        while (changed.count && compared < trial_count(2)) {
+            if (count_rewritten(example, group, NULL)) VECTOR_PUSH(&changed, group);
+        Compared compared = {0};
+        uint32_t found = changed.count;
+        while (changed.count && compared.groups < trial_count(2)) {
             uint32_t *chosen = &changed.items[random_below(&random, changed.count)],
                      group = *chosen;
             *chosen = VECTOR_POP(&changed);
-            compared += compare(example, group, 1, DATA_RICH, group) ||
-                        compare(example, group, 1, DATA_JOINABLE, group);
+            try_real(example, group, &compared);
         }
-        printf("%s: %u of %u changed groups compared\n", sets[i], compared, found);
-        EXPECT(compared >= 2);
+        printf("%s: %u of %u changed groups compared; %u of their %u rewritten rules gave series\n",
+               sets[i], compared.groups, found, compared.exercised, compared.rewritten);
+        EXPECT(compared.groups >= 2);
         VECTOR_FREE(&changed);
         example_free(example);
     }

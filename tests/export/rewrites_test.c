@@ -36,7 +36,7 @@ static const char *changes_under(Terms terms, const char *groups) {
         const GroupEdits *edits = &example->export.edits[group];
         for (uint32_t i = 0; i < example->rules.groups.items[group].rules.count; i++) {
             for (uint32_t j = 0; j < edits->new_rules.count; j++) {
-                const Change *change = edits->new_rules.items[j];
+                Change *change = edits->new_rules.items[j];
                 if (change->place.position != i) continue;
                 VECTOR_PUSH(&added, change);
                 text_format(&lines, "%s = %s\n", change->name, change->expression);
@@ -199,12 +199,17 @@ TEST(the_recorded_name_is_dropped_where_it_could_be_seen) {
                 "A = histogram_quantile(0.5, j:m:r * 1 or n)\n");
     EXPECT_TEXT(reader_of("label_replace(" RATE " > 1 or n, \"job\", \"a\", \"\", \"\")"),
                 "A = label_replace(j:m:r * 1 > 1 or n, \"job\", \"a\", \"\", \"\")\n");
-    const char *const seeing[] = {"{{ $labels }}", "{{ $labels.__name__ }}", "{{ . }}",
-                                  "{{ range .Labels }}x{{ end }}"};
+    const char *const seeing[] = {"{{ $labels }}",
+                                  "{{ $labels.__name__ }}",
+                                  "{{ . }}",
+                                  "{{ range .Labels }}x{{ end }}",
+                                  "{{ printf \"\\\"}} %v\" . }}",
+                                  "{{/* \" */}}{{ . }}"};
     const char *rules = RECORD("j:m:r", RATE) TEMPLATED("A", "%s", RATE " > 1");
     for (size_t i = 0; i < COUNT_OF(seeing); i++)
         EXPECT_TEXT(changes_in(test_format(rules, seeing[i])), "A = j:m:r * 1 > 1\n");
-    EXPECT_TEXT(changes_in(test_format(rules, "{{ $labels.job }} is at {{ $value }}. Look.")),
+    EXPECT_TEXT(changes_in(test_format(
+                    rules, "{{ $labels.job }} is at {{ printf \"%.1f $\" $value }}. See $labels.")),
                 "A = j:m:r > 1\n");
 }
 
@@ -226,8 +231,65 @@ TEST(what_can_fail_is_not_recorded) {
     EXPECT_CONTAINS(changes_to(GROUP("g", "limit: 0, ", TWO_ALERTS(RATE))), "N1");
 }
 
+TEST(series_that_come_and_go_with_values_are_not_recorded) {
+    EXPECT_TEXT(changes_in(ALERT("A", RATE " > 1") ALERT("B", RATE " > 1")),
+                "N1 = " RATE "\nA = N1 > 1\nB = N1 > 1\n");
+    const char *const picking[] = {
+        "topk(1, " RATE ")", "absent(" RATE ")", "count_values(\"v\", m)", "sum(m > 0)",
+        "sum(m > n)",        "sum(m unless n)",  "sum(m or on () n)"};
+    for (size_t i = 0; i < COUNT_OF(picking); i++)
+        EXPECT_TEXT(changes_in(test_format(RECORD("a:b:c", "%s") ALERT("A", "%s > 2"), picking[i],
+                                           picking[i])),
+                    "");
+    EXPECT_TEXT(changes_in(RECORD("a:b:c", "sum(m > bool 0 or n * 2)")
+                               ALERT("A", "sum(m > bool 0 or n * 2) > 2")),
+                "A = a:b:c > 2\n");
+}
+
+TEST(native_histograms_pass_through) {
+    EXPECT_TEXT(changes_in(RECORD("j:h:avg", "avg by (job) (rate(h[5m]))")
+                               ALERT("A", "histogram_count(avg(rate(h{job=\"a\"}[5m]))) > 2")),
+                "A = histogram_count(sum(j:h:avg{job=\"a\"})) > 2\n");
+    /* Storage would refuse the negative counts. */
+    EXPECT_TEXT(changes_in(RECORD("s:h:delta", "delta(h[5m])")
+                               ALERT("A", "histogram_count(delta(h[5m])) < 0")),
+                "");
+}
+
+#define ALL "sum(rate(m[5m]))"
+#define GOOD "sum(rate(m{code=\"200\"}[5m]))"
+
+TEST(sums_that_may_tie_are_added_up_as_written) {
+    const char *const tying[] = {GOOD " / " ALL " < 1",
+                                 "100 * " GOOD " / " ALL " < 100",
+                                 "1 - " GOOD " / " ALL " > 0",
+                                 ALL " - " GOOD " > 0",
+                                 ALL " != " GOOD,
+                                 ALL " > scalar(" GOOD ")",
+                                 ALL " > max_over_time(" GOOD "[1h:])"};
+    for (size_t i = 0; i < COUNT_OF(tying); i++) {
+        EXPECT_TEXT(reader_of(tying[i]), "");
+        EXPECT_LACKS(
+            changes_in(test_format(RECORD("s:m:r", "rate(m[5m])") ALERT("A", "%s"), tying[i])),
+            "s:m:r");
+    }
+    EXPECT_TEXT(reader_of(GOOD " / " ALL " < 0.99"), "A = " GOOD " / sum(j:m:r) < 0.99\n");
+    EXPECT_TEXT(reader_of(RATE " > sum by (job) (n)"), "A = j:m:r > sum by (job) (n)\n");
+}
+
+TEST(a_tie_reaches_the_rules_that_record_its_sums) {
+    const char *groups = GROUP("a", "", RECORD("j:m:r", RATE) RECORD("all:m:r", ALL))
+        GROUP("b", "",
+              RECORD("good:m:r", GOOD) RECORD("good:m:ratio", "good:m:r / all:m:r")
+                  RECORD("goal:m:ratio", "0.99") ALERT("A", "good:m:ratio < %s"))
+            GROUP("c", "", RECORD("k:m:r", RATE) ALERT("C", ALL " > 2"));
+    EXPECT_TEXT(changes_to(test_format(groups, "1")), "C = sum(k:m:r) > 2\n");
+    EXPECT_TEXT(changes_to(test_format(groups, "goal:m:ratio")),
+                "all:m:r = sum(j:m:r)\nC = sum(k:m:r) > 2\n");
+}
+
 TEST(groups_for_other_rulers_are_left_alone) {
-    EXPECT_TEXT(changes_to(GROUP("g", "partial_response_strategy: warn, ", TWO_ALERTS(RATE))), "");
+    EXPECT_TEXT(changes_to(GROUP("g", "source_tenants: [a], ", TWO_ALERTS(RATE))), "");
     EXPECT_CONTAINS(changes_to(GROUP("g", "query_offset: 1m, interval: 1h, ", TWO_ALERTS(RATE))),
                     "N1");
 }
@@ -240,13 +302,34 @@ static const char *beside(const char *expression) {
 }
 
 TEST(no_selector_comes_to_match_a_new_series) {
-    EXPECT_TEXT(beside("count({job=\"a\"})"), "");
-    EXPECT_TEXT(beside("count({__name__=~\".+\"})"), "");
-    EXPECT_TEXT(beside("count({__name__=~\".*:m:.*\", pod=\"\"})"), "");
+    EXPECT_CONTAINS(beside("count({job=\"a\"})"), "Any = count({__name__!~\"N1\", job=\"a\"})\n");
+    EXPECT_CONTAINS(beside("count({__name__=~\".+\"})"), "__name__!~\"N1\"");
+    const char *const matching[] = {"job:.*",    "jobs?:.*", "x|job.*",
+                                    "(?i)JOB.*", "job.m.*",  "jx{0}ob.+"};
+    for (size_t i = 0; i < COUNT_OF(matching); i++)
+        EXPECT_CONTAINS(beside(test_format("count({__name__=~\"%s\", pod=\"\"})", matching[i])),
+                        "__name__!~\"N1\"");
+#define OF_ANY "max(last_over_time({job=\"a\"}[1h]))"
+    EXPECT_CONTAINS(changes_in(ALERT("A", OF_ANY " * " OF_ANY) TWO_ALERTS(RATE)),
+                    "N1 = max(last_over_time({__name__!~\"N2\", job=\"a\"}[1h]))\nA = N1 * N1\n");
+}
+
+TEST(a_selector_that_cannot_be_narrowed_rules_a_recording_out) {
+    EXPECT_TEXT(beside("absent({job=\"a\"})"), "");
+    EXPECT_TEXT(beside("absent(sum({job=\"a\"}))"), "");
+    EXPECT_TEXT(changes_to(GROUP("a", "", TWO_ALERTS(RATE))
+                               GROUP("b", "tenant: x, ", ALERT("Any", "{job=\"a\"}"))),
+                "");
+#define FOUR(text) text text text text
+    EXPECT_TEXT(beside(FOUR(FOUR("{job=\"a\"} or ")) "{job=\"b\"}"), "");
     EXPECT_TEXT(beside("limitk(1, {__name__=~\".*:m:.*\", job!=\"}\"})"), "");
-    EXPECT_CONTAINS(beside("count({__name__=~\"node_.*\"})"), "N1");
-    EXPECT_CONTAINS(beside("count({__name__!~\".*:.*\", job=\"a\"})"), "N1");
-    EXPECT_CONTAINS(beside("count({pod=\"a\"})"), "N1");
+}
+
+TEST(a_selector_that_cannot_match_is_left_alone) {
+    const char *const others[] = {"{__name__=~\"node_.*\"}", "{__name__!~\".*:.*\", job=\"a\"}",
+                                  "absent({pod=\"a\"})"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        EXPECT_TEXT(beside(others[i]), "N1 = " RATE "\nA = N1 > 1\nB = N1 > 2\n");
 }
 
 static const char *new_name(const char *groups, uint32_t group) {

@@ -1,7 +1,7 @@
 /* What an export changes in the rules. */
 #pragma once
 
-#include "report/export/rule_set.h"
+#include "report/export/open_selectors.h"
 
 /* How a rule comes to read a recorded series. */
 enum {
@@ -24,6 +24,7 @@ typedef struct {
     double saving;          /* dollars a second */
     double series;          /* that it adds */
     VECTOR(Reading) readings;
+    Onlookers onlookers;
 } Change;
 
 typedef struct {
@@ -37,10 +38,12 @@ typedef struct {
     VECTOR(Change) changes; /* each after those that its new rule reads */
     VECTOR(Rewrite) rewrites;
     double cost_before, saving;
-    const char *obstacle; /* a selector that kept some result from being recorded; else NULL */
+    const OpenSelector *obstacle; /* one that kept some result from being recorded; else NULL */
 } Changes;
 
 typedef VECTOR(Changes) ChangesList;
+
+const char *expression_text(const Ir *ir, const Node *tree, Arena *arena);
 
 /* Tells a change from all others, also in another planning of the same rules. */
 static inline Hash change_key(const char *name, bool is_new, RulePlace place) {

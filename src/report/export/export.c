@@ -126,10 +126,11 @@ static void collect_edits(Export *export, const Changes *scope, Map *obstacles) 
     export->cost_before += scope->cost_before;
     export->saving += scope->saving;
     uint32_t known = obstacles->count;
-    if (scope->obstacle && map_intern(obstacles, hash_string(scope->obstacle), known) == known)
-        VECTOR_PUSH(&export->obstacles, arena_string(&export->arena, scope->obstacle));
+    if (scope->obstacle &&
+        map_intern(obstacles, hash_string(scope->obstacle->text), known) == known)
+        VECTOR_PUSH(&export->obstacles, scope->obstacle);
     for (uint32_t i = 0; i < scope->changes.count; i++) {
-        const Change *change = &scope->changes.items[i];
+        Change *change = &scope->changes.items[i];
         if (change->expression) VECTOR_PUSH(&export->edits[change->place.group].new_rules, change);
     }
     for (uint32_t i = 0; i < scope->rewrites.count; i++) {
@@ -144,12 +145,15 @@ Export export_plan(const RuleSet *rules, Workload *workload, const PlanOptions *
     PlanOptions parse_only = *plan_options;
     parse_only.last_stage = STAGE_PARSE;
     Planning *whole = planning_begin(workload, &parse_only);
-    MetricNames names = metric_names_find(&whole->memo, rules);
+    export.open_selectors = open_selectors_find(&whole->memo, rules);
+    Map taken_names = find_taken_names(&whole->memo, workload);
+    Ties ties = ties_find(&whole->memo, rules);
     whole->costs = costs_estimate(
         &whole->memo,
         cost_model(plan_options->unit_costs ? COSTS_UNIT : COSTS_MEASURED, &workload->deployment));
-    choose_changes(&export, (Setting){rules, plan_options, &whole->costs, &names,
-                                      .max_staleness_ms = options.max_staleness_ms});
+    choose_changes(&export,
+                   (Setting){rules, plan_options, &whole->costs, &ties, &taken_names,
+                             &export.open_selectors, .max_staleness_ms = options.max_staleness_ms});
 
     export.edits = ARENA_NEW(&export.arena, GroupEdits, rules->groups.count);
     for (uint32_t i = 0; i < rules->groups.count; i++)
@@ -159,8 +163,10 @@ Export export_plan(const RuleSet *rules, Workload *workload, const PlanOptions *
     for (uint32_t i = 0; i < export.scopes.count; i++)
         collect_edits(&export, &export.scopes.items[i], &obstacles);
     map_free(&obstacles);
-    metric_names_free(&names);
+    map_free(&taken_names);
+    ties_free(&ties);
     planning_free(whole);
+    narrow_open_selectors(&export);
     return export;
 }
 
@@ -170,5 +176,7 @@ void export_free(Export *export) {
     scopes_free(&export->scopes);
     VECTOR_FREE(&export->changes);
     VECTOR_FREE(&export->obstacles);
+    VECTOR_FREE(&export->narrowed);
+    open_selectors_free(&export->open_selectors);
     arena_free(&export->arena);
 }

@@ -3,13 +3,14 @@
 
 #include "pipeline/pipeline.h"
 #include "report/export/changes.h"
+#include "report/export/folder.h"
 
 typedef struct {
     uint64_t most_changes; /* 0 for no limit */
     int64_t max_staleness_ms;
 } ExportOptions;
 
-typedef VECTOR(const Change *) ChangeList;
+typedef VECTOR(Change *) ChangeList;
 
 /* The changes to one group. */
 typedef struct {
@@ -26,7 +27,9 @@ typedef struct {
     GroupEdits *edits;  /* per group */
     double cost_before; /* dollars a second */
     double saving;
-    StringVector obstacles; /* selectors that kept results from being recorded */
+    OpenSelectors open_selectors;
+    VECTOR(const OpenSelector *) obstacles; /* those that kept results from being recorded */
+    StringVector narrowed; /* the ids of the rules whose selectors leave new names out */
     Arena arena;
 } Export;
 
@@ -35,24 +38,11 @@ Export export_plan(const RuleSet *rules, Workload *workload, const PlanOptions *
                    ExportOptions options);
 void export_free(Export *export);
 
-typedef struct {
-    const char *name;
-    IndexVector groups;
-    Text text;
-} ExportedFile;
-
-typedef VECTOR(ExportedFile) ExportedFiles;
+/* The last step of export_plan. */
+void narrow_open_selectors(Export *export);
 
 /* One for each file with rules, and more where it has two groups of one name. */
 ExportedFiles export_rule_files(Export *export);
 void exported_files_free(ExportedFiles *files);
 
 void export_write_note(const Export *export, const ExportedFiles *files, Text *text);
-
-/* Fails if the folder and the inputs overlap. It need not exist. */
-bool export_check_folder(const char *folder, const StringVector *inputs, Error *error);
-
-/* Writes all the files or none. It replaces only what an earlier export wrote and nobody has edited
- * since, and with `removes_stale` removes the rest of that. What it says goes to `messages`. */
-bool export_write_folder(const char *folder, const ExportedFiles *files, const RuleSet *rules,
-                         bool removes_stale, Text *messages, Error *error);

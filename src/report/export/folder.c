@@ -1,6 +1,6 @@
-/* The output folder. Each file's first line has a checksum of the rest, which tells what an export
- * may replace or remove from what somebody else wrote or edited. */
-#include "report/export/export.h"
+/* Each file's first line has a checksum of the rest, which tells what an export may replace or
+ * remove from what somebody else wrote or edited. */
+#include "report/export/folder.h"
 
 #include "base/output_file.h"
 #include "input/path.h"

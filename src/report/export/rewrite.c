@@ -2,6 +2,7 @@
 #include "report/export/scope.h"
 
 #include "frontend/promql/promql.h"
+#include "report/export/name_sight.h"
 
 typedef struct {
     ExportScope *scope;
@@ -77,10 +78,13 @@ static Node *stand_in(Rewriter *rewriter, GroupId group, const Move *move, Rollu
     Node *node = select_recording(rewriter, recording, rollup.tests);
     TermId added = label_set(rewriter, recording->labels);
     bool drops_labels = recording->labels.count > 0;
+    Operation outer = {0};
     if (rollup.aggregates) {
-        Operation outer = *candidate_operation(memo, move->candidate);
+        outer = *candidate_operation(memo, move->candidate);
         drops_labels &= outer.grouping != GROUPING_BY ||
                         !SAME_ID(set_difference(ir, outer.keys, added), outer.keys);
+        /* The memo passes a lone average on with max, which would drop a native histogram. */
+        if (group_operation(memo, group)->function == FUNCTION_AVG) outer.function = FUNCTION_SUM;
     }
     /* Each sum is of one series. */
     Operation without = {.kind = OPERATOR_AGGREGATE,
@@ -88,8 +92,7 @@ static Node *stand_in(Rewriter *rewriter, GroupId group, const Move *move, Rollu
                          .grouping = GROUPING_WITHOUT,
                          .keys = added};
     if (drops_labels) node = wrap(rewriter, without, node);
-    if (rollup.aggregates)
-        node = node_over(rewriter, memo->candidates.operation[move->candidate.index], node);
+    if (rollup.aggregates) node = wrap(rewriter, outer, node);
     if (sight != NAMES_SEEN) return node;
     return restore_name(rewriter, group, node, !drops_labels && !rollup.aggregates);
 }
@@ -100,8 +103,9 @@ static Change *change_of(Rewriter *rewriter, uint32_t number) {
     Changes *changes = &rewriter->scope->changes;
     if (!rewriter->change_of_recording[number]) {
         const Recording *recording = &rewriter->scope->recordings.items[number];
-        VECTOR_PUSH(&changes->changes,
-                    (Change){.name = recording->name, .place = recording->place});
+        VECTOR_PUSH(&changes->changes, (Change){.name = recording->name,
+                                                .place = recording->place,
+                                                .onlookers = recording->onlookers});
         rewriter->change_of_recording[number] = changes->changes.count;
     }
     return &changes->changes.items[rewriter->change_of_recording[number] - 1];
@@ -116,7 +120,7 @@ static void add_saving(Rewriter *rewriter, Change *change, double price) {
 static Node *read_recording(Rewriter *rewriter, GroupId group, const Move *move, NameSight sight) {
     ExportScope *scope = rewriter->scope;
     Rollup rollup = {0};
-    if (HAS_ID(move->candidate)) rollup_of(&scope->memo, move->candidate, &rollup);
+    if (HAS_ID(move->candidate)) rollup_of(scope, move->candidate, &rollup);
     Change *change = change_of(rewriter, move->recording);
     add_saving(rewriter, change, scope->prices.as_written[group.index] - move->price);
     Reading reading = rewriter->reader;
@@ -154,12 +158,16 @@ static Node *tree_of(Rewriter *rewriter, GroupId group, uint32_t result, NameSig
     return node;
 }
 
-static const char *text_of(Rewriter *rewriter, const Node *tree) {
+const char *expression_text(const Ir *ir, const Node *tree, Arena *arena) {
     Text text = {0};
-    promql_print(rewriter->ir, tree, &text);
-    const char *copy = arena_string(&rewriter->scope->changes.arena, text_string(&text));
+    promql_print(ir, tree, &text);
+    const char *copy = arena_string(arena, text_string(&text));
     text_free(&text);
     return copy;
+}
+
+static const char *text_of(Rewriter *rewriter, const Node *tree) {
+    return expression_text(rewriter->ir, tree, &rewriter->scope->changes.arena);
 }
 
 static void add_rule(Rewriter *rewriter, uint32_t number) {

@@ -99,7 +99,7 @@ static void emit_group(yaml_emitter_t *emitter, const RuleGroup *group, const Gr
     open_object(emitter);
     emit_member(emitter, "name", group->name);
     FOR_EACH_CHILD(member, group->settings) {
-        if (strcmp(member->key, "name") == 0) continue;
+        if (names_find(NAMES("name", THANOS_KEY), member->key) != SIZE_MAX) continue;
         emit_string(emitter, member->key, false);
         if (strcmp(member->key, "rules") == 0)
             emit_rules(emitter, group, edits);
@@ -172,6 +172,7 @@ ExportedFiles export_rule_files(Export *export) {
     Tally group_names = {0}, file_names = {0};
     Map file_by_part = {0};
     for (uint32_t i = 0; i < export->rules->groups.count; i++) {
+        if (!group_is_for_prometheus(export->rules, i)) continue;
         const RuleGroup *group = &export->rules->groups.items[i];
         /* Prometheus refuses a file in which two groups have one name, as two manifests may. */
         Hash path = hash_string(group->path);

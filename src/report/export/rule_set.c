@@ -118,7 +118,8 @@ static void add_group(RuleSet *set, SeenRule seen, const char *name) {
     group.labels = labels_over(set, group.settings, (RuleLabels){0});
     const Value *limit = value_get(group.settings, "limit");
     group.has_limit = limit && !(limit->text && strcmp(limit->text, "0") == 0);
-    Names known = NAMES("name", "interval", "query_offset", "limit", "labels", "rules");
+    Names known = NAMES("name", "interval", "query_offset", "limit", "labels", "rules", THANOS_KEY);
+    group.has_thanos_key = value_get(group.settings, THANOS_KEY);
     FOR_EACH_CHILD(member, group.settings) {
         if (names_find(known, member->key) == SIZE_MAX) group.foreign_key = member->key;
     }
@@ -150,6 +151,12 @@ void rule_set_watch(RuleSet *set, const Workload *workload, InputOptions *option
     set->workload = workload;
     options->see_rule = add_rule;
     options->viewer = set;
+}
+
+bool group_is_for_prometheus(const RuleSet *set, uint32_t group) {
+    for (uint32_t i = 0; i < set->groups.items[group].rules.count; i++)
+        if (query_at(set, (RulePlace){group, i})->status != QUERY_SKIPPED) return true;
+    return false;
 }
 
 const RulePlaces *rule_set_writers(const RuleSet *set, const char *name) {

@@ -34,7 +34,8 @@ typedef struct {
     RuleLabels labels;
     Schedule schedule;
     bool has_limit;
-    const char *foreign_key; /* one that Prometheus does not know; else NULL */
+    bool has_thanos_key;     /* which is not written */
+    const char *foreign_key; /* another that Prometheus does not know; else NULL */
     VECTOR(Rule) rules;
 } RuleGroup;
 
@@ -53,6 +54,12 @@ typedef struct {
 /* Whatever is read with these options from now on, into `workload`, joins the zeroed set. */
 void rule_set_watch(RuleSet *set, const Workload *workload, InputOptions *options);
 void rule_set_free(RuleSet *set);
+
+/* It has no effect on a single server, but Prometheus refuses a file that has it. */
+#define THANOS_KEY "partial_response_strategy"
+
+/* False if all its rules are in other languages. */
+bool group_is_for_prometheus(const RuleSet *set, uint32_t group);
 
 /* NULL if no rule records this name. */
 const RulePlaces *rule_set_writers(const RuleSet *set, const char *name);

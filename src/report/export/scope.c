@@ -11,9 +11,11 @@ bool group_can_serve_others(const Setting *setting, uint32_t group) {
     return interval <= setting->max_staleness_ms && 2 * interval <= LOOKBACK_MS;
 }
 
-bool rollup_of(const Memo *memo, CandidateId candidate, Rollup *rollup) {
+bool rollup_of(const ExportScope *scope, CandidateId candidate, Rollup *rollup) {
+    const Memo *memo = &scope->memo;
     GroupId group = memo->candidates.group[candidate.index];
-    if (SAME_ID(candidate, memo->groups.first_candidate[group.index]) ||
+    const Behaviour *behaviour = &scope->behaviours[group.index];
+    if (behaviour->is_tied || SAME_ID(candidate, memo->groups.first_candidate[group.index]) ||
         memo->candidates.input_count[candidate.index] != 1)
         return false;
     const Operation *operation = candidate_operation(memo, candidate);
@@ -26,7 +28,7 @@ bool rollup_of(const Memo *memo, CandidateId candidate, Rollup *rollup) {
     if (is_label_filter(&memo->ir, below))
         *rollup = (Rollup){group_input(memo, input, 0), input, below->predicate, true};
     /* A ranking of a ranking may break ties otherwise. */
-    return operation->kind == OPERATOR_AGGREGATE && lets_inputs_be_replaced(memo, group);
+    return operation->kind == OPERATOR_AGGREGATE && behaviour->takes_stand_ins;
 }
 
 static void add_rules(ExportScope *scope, uint32_t number) {
@@ -51,9 +53,8 @@ static void add_rules(ExportScope *scope, uint32_t number) {
 static void take_facts(Memo *memo, const Costs *whole) {
     for (uint32_t i = 0; i < memo->sources.count; i++) {
         Source *source = &memo->sources.items[i];
-        Hash name = symbol_hash(&memo->ir.symbols, source->name);
-        uint32_t symbol = map_find(&whole->memo->ir.symbols.by_hash, name);
-        uint32_t known = map_find(&whole->memo->source_by_name, map_key(symbol, false, 0, 0));
+        uint32_t known =
+            source_of_metric(whole->memo, symbol_text(&memo->ir.symbols, source->name));
         CHECK(known != NO_INDEX);
         SourceEstimate estimate = whole->sources[known];
         source->facts = whole->memo->sources.items[known].facts;
@@ -63,8 +64,21 @@ static void take_facts(Memo *memo, const Costs *whole) {
     }
 }
 
-static void choose(ExportScope *scope) {
+/* The first `written` groups are the rules' own. */
+static void keep_ties(ExportScope *scope, uint32_t written) {
+    const Ties *ties = scope->setting->ties;
+    for (uint32_t i = 0; i < scope->rules.count; i++) {
+        ScopeRule rule = scope->rules.items[i];
+        if (HAS_ID(rule.root) &&
+            ties->is_weighed[rule_at(scope->setting->rules, rule.place)->query])
+            scope->behaviours[rule.root.index].is_tied = true;
+    }
+    ties_keep(ties, &scope->memo, written, scope->behaviours);
+}
+
+static void choose(ExportScope *scope, uint32_t written) {
     scope->behaviours = find_behaviours(&scope->memo, scope->setting->rules);
+    keep_ties(scope, written);
     choice_graph_init(&scope->graph);
     list_choices(scope);
     if (scope->graph.required.count) {
@@ -91,6 +105,7 @@ Changes plan_scope(const Setting *setting, const uint32_t *groups, uint32_t coun
         VECTOR_PUSH(&scope.memo.roots, scope.rules.items[i].root);
     }
     take_facts(&scope.memo, setting->costs);
+    uint32_t written = scope.memo.groups.count;
     const PlanOptions *options = setting->options;
     rules_reuse(&scope.memo, (RuleOptions){.disabled = options->disabled_rules,
                                            .original_only = options->original_rules});
@@ -105,7 +120,7 @@ Changes plan_scope(const Setting *setting, const uint32_t *groups, uint32_t coun
         if (setting->rules->groups.items[rule->place.group].foreign_key)
             rule->root = NO_ID(GroupId);
     }
-    choose(&scope);
+    choose(&scope, written);
     prices_free(&scope.prices);
     VECTOR_FREE(&scope.rules);
     memo_free(&scope.memo);

@@ -10,14 +10,16 @@
 #include "report/export/changes.h"
 #include "report/export/metric_names.h"
 #include "report/export/prices.h"
-#include "report/export/semantics.h"
+#include "report/export/ties.h"
 
 /* What all scopes share, and none changes. */
 typedef struct {
     const RuleSet *rules;
     const PlanOptions *options;
     const Costs *costs; /* of the whole workload, for the facts about its metrics */
-    const MetricNames *names;
+    const Ties *ties;
+    const Map *taken_names;
+    const OpenSelectors *open_selectors;
     const uint32_t *first_attempt; /* per group: at naming its new rules */
     const Map *permitted;          /* the keys of the changes that may be made; NULL for all */
     int64_t max_staleness_ms;
@@ -38,6 +40,7 @@ typedef struct {
     RuleLabels labels;
     uint32_t definition, recorded; /* results of the graph for a new rule; else NO_INDEX */
     int64_t staleness_ms;          /* the most that its own inputs can have */
+    Onlookers onlookers;
 } Recording;
 
 /* What a way of the choice graph means. Its results are NO_INDEX where all is left as written. */
@@ -83,8 +86,8 @@ typedef struct {
     bool aggregates;
 } Rollup;
 
-/* False for any other candidate. */
-bool rollup_of(const Memo *memo, CandidateId candidate, Rollup *rollup);
+/* False for any other candidate, and where the result has to be computed as written. */
+bool rollup_of(const ExportScope *scope, CandidateId candidate, Rollup *rollup);
 
 /* Fills the graph, the moves and the recordings. */
 void list_choices(ExportScope *scope);

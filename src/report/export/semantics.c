@@ -1,9 +1,8 @@
 #include "report/export/semantics.h"
 
-#include <ctype.h>
 #include <math.h>
 
-bool is_alert_metric(const char *name) {
+static bool is_alert_metric(const char *name) {
     return strcmp(name, "ALERTS") == 0 || strcmp(name, "ALERTS_FOR_STATE") == 0;
 }
 
@@ -32,8 +31,7 @@ static bool mentions_name(const Ir *ir, const Operation *operation) {
            has_metric_name(ir, operation->arguments);
 }
 
-/* Versions of Prometheus differ in whether these drop the name. */
-static bool may_keep_name(Function function) {
+bool may_keep_name(Function function) {
     return function == FUNCTION_ATAN2 || function == FUNCTION_TRIM_ABOVE ||
            function == FUNCTION_TRIM_BELOW;
 }
@@ -42,14 +40,11 @@ static bool is_ranking(Function function) {
     return function == FUNCTION_TOPK || function == FUNCTION_BOTTOMK;
 }
 
-static bool is_filtering_join(const Operation *join) {
+bool is_filtering_join(const Operation *join) {
     return function_is_comparison(join->function) && !(join->flags & FLAG_BOOL);
 }
 
-/* The side whose labels the result has. */
-static uint32_t labelling_side(const Operation *join) {
-    return join->flags & FLAG_GROUP_RIGHT ? 1 : 0;
-}
+uint32_t labelling_side(const Operation *join) { return join->flags & FLAG_GROUP_RIGHT ? 1 : 0; }
 
 /* Series of different names can then have the same labels, which is an error. */
 static void drop_name(Behaviour *behaviour, Function function) {
@@ -127,6 +122,40 @@ static Behaviour behaviour_of_scan(const Ir *ir, const Operation *scan, const Ru
                            !*name || is_alert_metric(name) || rule_set_writers(rules, name)};
 }
 
+/* Whether its series can end while those of its inputs go on. */
+static bool picks_series(const Ir *ir, const Operation *operation) {
+    Function function = operation->function;
+    if (operation->kind == OPERATOR_FILTER) return !is_label_filter(ir, operation);
+    return (operation->kind == OPERATOR_JOIN && is_filtering_join(operation)) ||
+           (function == FUNCTION_OR &&
+            (operation->grouping == GROUPING_BY || term_count(ir, operation->keys))) ||
+           function == FUNCTION_UNLESS || is_ranking(function) ||
+           function == FUNCTION_COUNT_VALUES || is_absence(function);
+}
+
+static bool subtracts(Function function) {
+    return function == FUNCTION_SUBTRACT || function == FUNCTION_NEGATE ||
+           function == FUNCTION_DELTA || function == FUNCTION_IDELTA;
+}
+
+static bool reads_histograms(Function function) {
+    return (function >= FUNCTION_HISTOGRAM_AVG && function <= FUNCTION_HISTOGRAM_STDVAR) ||
+           function == FUNCTION_HISTOGRAM_QUANTILE || function == FUNCTION_HISTOGRAM_FRACTION;
+}
+
+static bool takes_stand_ins(const Memo *memo, GroupId group, const Behaviour *behaviour) {
+    const Operation *operation = group_operation(memo, group);
+    Shape shape = memo->groups.shape[group.index];
+    Function function = operation->function;
+    /* Storage refuses a native histogram with a negative count. */
+    if (reads_histograms(function) && behaviour->subtracts) return false;
+    return (shape == SHAPE_VECTOR || shape == SHAPE_SCALAR) &&
+           operation->kind != OPERATOR_TIME_RANGE && operation->grouping != GROUPING_SERIES &&
+           !is_ranking(function) && function != FUNCTION_COUNT_VALUES &&
+           function != FUNCTION_TIMESTAMP && !is_absence(function) &&
+           !mentions_name(&memo->ir, operation);
+}
+
 Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {
     const Ir *ir = &memo->ir;
     Behaviour *all = ALLOCATE(Behaviour, memo->groups.count);
@@ -139,6 +168,8 @@ Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {
         for (uint32_t i = 1; i < expression.input_count; i++) {
             const Behaviour *input = &all[expression.inputs[i].index];
             result->can_fail |= input->can_fail;
+            result->flickers |= input->flickers;
+            result->subtracts |= input->subtracts;
             result->filters_labels |= input->filters_labels;
             result->reads_series |= input->reads_series;
             result->reads_rules |= input->reads_rules;
@@ -151,6 +182,9 @@ Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {
         case OPERATOR_CALL: follow_call(memo, expression, result); break;
         default: result->filters_labels |= is_label_filter(ir, operation);
         }
+        result->flickers |= picks_series(ir, operation);
+        result->subtracts |= subtracts(operation->function);
+        result->takes_stand_ins = takes_stand_ins(memo, group, result);
         if (!mentions_name(ir, operation)) continue;
         result->naming = NAMING_ANY;
         result->can_fail = true;
@@ -168,71 +202,5 @@ bool can_be_recorded(const Memo *memo, const Behaviour *behaviours, GroupId grou
     const Operation *operation = group_operation(memo, group);
     return memo->groups.shape[group.index] == SHAPE_VECTOR && !behaviour->filters_labels &&
            operation->kind != OPERATOR_TIME_RANGE && behaviour->reads_series &&
-           behaviour->naming != NAMING_ANY && !behaviour->can_fail;
-}
-
-bool lets_inputs_be_replaced(const Memo *memo, GroupId group) {
-    const Operation *operation = group_operation(memo, group);
-    Shape shape = memo->groups.shape[group.index];
-    Function function = operation->function;
-    return (shape == SHAPE_VECTOR || shape == SHAPE_SCALAR) &&
-           operation->kind != OPERATOR_TIME_RANGE && operation->grouping != GROUPING_SERIES &&
-           !is_ranking(function) && function != FUNCTION_COUNT_VALUES &&
-           function != FUNCTION_TIMESTAMP && function != FUNCTION_ABSENT &&
-           function != FUNCTION_ABSENT_OVER_TIME && !mentions_name(&memo->ir, operation);
-}
-
-/* ---- Who sees a metric name ---- */
-
-static bool is_word_character(char character) {
-    return isalnum((unsigned char)character) || character == '_';
-}
-
-/* An alert's templates get the labels with the name still among them. They are safe only if they
- * take the labels one by one, and never `.` or `$`, which hold them all. */
-static bool template_sees_name(const char *text) {
-    if (!(text = strstr(text, "{{"))) return false;
-    if (strstr(text, METRIC_NAME_LABEL)) return true;
-    for (bool in_action = false; *text; text++) {
-        if (text[0] == text[1] && (*text == '{' || *text == '}')) in_action = *text == '{';
-        if (*text != '.' && *text != '$') continue;
-        bool is_all = strncmp(text, "$labels", strlen("$labels")) == 0 ||
-                      strncmp(text, ".Labels", strlen(".Labels")) == 0;
-        if (is_all ? text[strlen("$labels")] != '.' : in_action && !is_word_character(text[1]))
-            return true;
-    }
-    return false;
-}
-
-NameSight sight_of_rule(const Rule *rule) {
-    if (rule->record) return NAMES_UNSEEN;
-    for (uint32_t i = 0; i < rule->labels.count; i++)
-        if (template_sees_name(rule->labels.items[i].value)) return NAMES_SEEN;
-    FOR_EACH_CHILD(annotation, value_get(rule->value, "annotations")) {
-        if (annotation->text && template_sees_name(annotation->text)) return NAMES_SEEN;
-    }
-    return NAMES_UNSEEN;
-}
-
-NameSight sight_of_input(const Operation *operation, uint32_t input, NameSight of_result) {
-    /* What passes names on, and fails if two series end up with the same labels. */
-    NameSight checked = MAX(of_result, NAMES_COMPARED);
-    switch (operation->function) {
-    case FUNCTION_OR: return of_result ? NAMES_SEEN : NAMES_UNSEEN;
-    case FUNCTION_AND:
-    case FUNCTION_UNLESS: return input ? NAMES_UNSEEN : of_result;
-    case FUNCTION_SORT:
-    case FUNCTION_SORT_DESC: return of_result;
-    case FUNCTION_LABEL_REPLACE:
-    case FUNCTION_LABEL_JOIN: return checked;
-    case FUNCTION_HISTOGRAM_QUANTILE:
-    case FUNCTION_HISTOGRAM_FRACTION: return NAMES_COMPARED;
-    default: break;
-    }
-    if (operation->kind == OPERATOR_FILTER) return of_result;
-    if (may_keep_name(operation->function)) return checked;
-    return operation->kind == OPERATOR_JOIN && is_filtering_join(operation) &&
-                   input == labelling_side(operation)
-               ? checked
-               : NAMES_UNSEEN;
+           behaviour->naming != NAMING_ANY && !behaviour->can_fail && !behaviour->flickers;
 }

@@ -13,9 +13,17 @@ typedef struct {
     /* On some data. A rule that fails writes no stale markers, so its readers would go on with old
      * samples where they used to fail. */
     bool can_fail;
+    /* Its series come and go with values. Prometheus marks none as stale that goes while it
+     * restarts, so readers would see a condition that has ended, or two winners of a ranking. */
+    bool flickers;
+    bool subtracts;      /* somewhere in it */
     bool filters_labels; /* somewhere in it, which PromQL cannot write */
     bool reads_series;
     bool reads_rules; /* a series that some rule may write */
+    /* False where its operator tells a recorded input from the expression that made it: by its
+     * past, its timestamps, its matchers, its order or the last bits of sums. */
+    bool takes_stand_ins;
+    bool is_tied; /* see ties.h */
 } Behaviour;
 
 /* Per group. The caller frees it. */
@@ -27,22 +35,17 @@ bool is_label_filter(const Ir *ir, const Operation *operation);
 /* Whether recording it loses nothing that cannot be put back, and is more than a copy. */
 bool can_be_recorded(const Memo *memo, const Behaviour *behaviours, GroupId group);
 
-/* False where the operator tells a recorded series from the expression that made it: by its past,
- * its timestamps, its matchers, its order or the last bits of sums. */
-bool lets_inputs_be_replaced(const Memo *memo, GroupId group);
-
 /* Whether none of its series can have this label. */
 bool surely_lacks_label(const Memo *memo, GroupId group, const char *label);
 
-/* Whether alerts write this metric. */
-bool is_alert_metric(const char *name);
+/* Versions of Prometheus differ in whether these drop the name. */
+bool may_keep_name(Function function);
 
-/* How much the reader of a result can tell of its metric names. */
-typedef enum {
-    NAMES_UNSEEN,
-    NAMES_COMPARED, /* only whether two series have the same one */
-    NAMES_SEEN
-} NameSight;
+bool is_filtering_join(const Operation *join);
 
-NameSight sight_of_rule(const Rule *rule);
-NameSight sight_of_input(const Operation *operation, uint32_t input, NameSight of_result);
+/* The side whose labels the result has. */
+uint32_t labelling_side(const Operation *join);
+
+static inline bool is_absence(Function function) {
+    return function == FUNCTION_ABSENT || function == FUNCTION_ABSENT_OVER_TIME;
+}
