@@ -54,8 +54,26 @@ static void declare_metrics(Recorded *recorded) {
     }
 }
 
+static bool runs_before(const Query *writer, const Query *reader) {
+    return writer < reader && strcmp(writer->origin.file, reader->origin.file) == 0 &&
+           strcmp(writer->group_name, reader->group_name) == 0;
+}
+
+/* A rule is sure to see another's newest samples only if it follows that one in their group. */
+static bool may_miss_samples(const Recorded *recorded, const Query *queries, uint32_t rule) {
+    for (uint32_t i = 0; i < recorded->scanned.count; i++) {
+        uint32_t metric = map_find(&recorded->metric_by_name, recorded->scanned.items[i]);
+        if (metric == NO_INDEX) continue;
+        for (uint32_t writer = recorded->first_rule.items[metric]; writer != NO_INDEX;
+             writer = recorded->next_rule[writer])
+            if (!runs_before(&queries[writer], &queries[rule])) return true;
+    }
+    return false;
+}
+
 /* A query waits on the stack until the rules that write its metrics are in. */
-void walk_rules_before_readers(const Workload *workload, RecordedWalk walk) {
+void walk_rules_before_readers(Workload *workload, RecordedWalk walk) {
+    Query *queries = workload->queries.items;
     uint32_t count = workload->queries.count;
     Recorded recorded = {walk, .next_rule = ALLOCATE(uint32_t, count),
                          .has_result = ALLOCATE(bool, count)};
@@ -64,12 +82,14 @@ void walk_rules_before_readers(const Workload *workload, RecordedWalk walk) {
         if (!recorded.pending.count) VECTOR_PUSH(&recorded.pending, next++);
         uint32_t query = VECTOR_LAST(&recorded.pending), position = 0;
         bool may_read_rules =
-            recorded.first_rule.count && workload->queries.items[query].language == LANGUAGE_PROMQL;
+            recorded.first_rule.count && queries[query].language == LANGUAGE_PROMQL;
         recorded.scanned.count = 0;
         if (!recorded.has_result[query] &&
             walk.open(walk.context, query, may_read_rules ? &recorded.scanned : NULL)) {
             if (advance(&recorded, &position, METRIC_MET, &recorded.pending)) continue;
             declare_metrics(&recorded);
+            if (queries[query].is_recorded_as_is && may_miss_samples(&recorded, queries, query))
+                queries[query].is_recorded_as_is = false;
             recorded.has_result[query] = walk.take(walk.context, query);
         }
         recorded.pending.count--;

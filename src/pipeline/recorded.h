@@ -16,4 +16,5 @@ typedef struct {
     void *context;
 } RecordedWalk;
 
-void walk_rules_before_readers(const Workload *workload, RecordedWalk walk);
+/* Clears `is_recorded_as_is` of each rule that may run before a rule whose series it reads. */
+void walk_rules_before_readers(Workload *workload, RecordedWalk walk);

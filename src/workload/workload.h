@@ -12,6 +12,9 @@
 
 typedef enum { QUERY_PLANNED, QUERY_UNREADABLE, QUERY_INFEASIBLE, QUERY_SKIPPED } QueryStatus;
 
+/* A smaller workload is not planned in parts, as the census would not pay. */
+enum { SPLIT_FEWEST_QUERIES = 2000 };
+
 /* DataFusion's SQL is read as PostgreSQL's. */
 typedef enum { LANGUAGE_PROMQL, LANGUAGE_POSTGRES, LANGUAGE_CLICKHOUSE } Language;
 

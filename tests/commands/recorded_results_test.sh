@@ -95,6 +95,59 @@ test_a_result_that_has_a_metric_name_is_not_read() {
     is_read rules.yml board.json --aligned
 }
 
+test_a_function_that_drops_the_name_may_be_read() {
+    local text
+    for text in 'histogram_quantile(0.9, sum by (__name__, le) (wait_bucket))' 'abs(topk(3, load))'; do
+        group one '' "nameless=$text" >rules.yml
+        panel "$text"
+        is_read rules.yml board.json --aligned
+    done
+}
+
+test_a_ratio_of_two_metrics_is_read_unless_the_workload_is_planned_in_parts() {
+    local ratio='sum(rate(errors_total[5m])) / sum(rate(api_total[5m]))'
+    group one '' "ratio=$ratio" >rules.yml
+    panel "$ratio"
+    is_read rules.yml board.json --aligned
+    group many '' r{1..2000}=up >many.yml
+    is_not_read rules.yml many.yml board.json --aligned
+    is_not_read rules.yml many.yml board.json --aligned --disable partition
+}
+
+test_of_two_rules_with_one_result_the_more_frequent_is_read() {
+    { group one 'interval: 5m' "slow=$codes" && group two '' "fast=$codes"; } >rules.yml
+    panel "$codes"
+    plan_of rules.yml board.json --aligned
+    holds stdout '.queries[1].node == .queries[2].node'
+}
+
+test_a_stored_series_has_no_order() {
+    group one '' "codes=sort_desc($codes)" >rules.yml
+    panel "sort_desc($codes)"
+    plan_of rules.yml board.json --aligned
+    holds stdout "$kept"' | map(.function) == ["sum"]'
+}
+
+test_a_rule_that_may_miss_the_newest_samples_of_another_is_not_read() {
+    local total='sum(codes) * 2' text
+    panel "$total"
+    group one '' "codes=$codes" "total=$total" >rules.yml
+    plan_of rules.yml board.json --aligned
+    holds stdout '.queries[1].node == .queries[2].node'
+
+    group one '' "total=$total" "codes=$codes" >rules.yml
+    is_not_read rules.yml board.json --aligned
+    { group one '' "codes=$codes" && group two '' "total=$total"; } >rules.yml
+    is_not_read rules.yml board.json --aligned
+    group many '' r{1..2000}=up >many.yml
+    is_not_read rules.yml many.yml board.json --aligned
+    for text in 'sum(total) + 1' 'count(ALERTS)' 'count({job="api"})'; do
+        group one '' "total=$text" >rules.yml
+        panel "$text"
+        is_not_read rules.yml board.json --aligned
+    done
+}
+
 test_without_a_rule_steps_are_computed_once_only_where_results_can_be_kept() {
     panel "$codes"
     facts "$five_codes" >facts.json

@@ -12,9 +12,6 @@
 #include "base/team.h"
 #include "pipeline/pipeline.h"
 
-/* For a few parts, the census does not pay. */
-enum { SPLIT_FEWEST_QUERIES = 2000 };
-
 /* Only a plan in JSON, or as the short page, can be put together from parts. */
 bool split_applies(const Workload *workload, const PlanOptions *options, Format format);
 

@@ -114,8 +114,8 @@ static void resolve_level(Resolver *resolver, Team *team) {
     texts_free(results, tasks);
 }
 
-Surroundings surroundings_find(const Workload *workload, const PlanOptions *options,
-                               const Census *census, Team *team) {
+Surroundings surroundings_find(Workload *workload, const PlanOptions *options, const Census *census,
+                               Team *team) {
     Resolver resolver = {workload,
                          options,
                          census,

@@ -4,6 +4,6 @@
 #include "memo/memo.h"
 #include "pipeline/split/census.h"
 
-Surroundings surroundings_find(const Workload *workload, const PlanOptions *options,
-                               const Census *census, Team *team);
+Surroundings surroundings_find(Workload *workload, const PlanOptions *options, const Census *census,
+                               Team *team);
 void surroundings_free(Surroundings *surroundings);
