@@ -1,5 +1,7 @@
 #include "memo/coverage.h"
 
+#include "frontend/sql/names.h"
+
 static bool is_per_series(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
     CandidateId definition = memo->groups.first_candidate[group.index];
@@ -11,6 +13,22 @@ static bool is_per_series(const Memo *memo, GroupId group) {
 static bool is_constant(const Ir *ir, TermId term) {
     TermKind kind = term_of(ir, term)->kind;
     return kind == TERM_NUMBER || kind == TERM_STRING || kind == TERM_LIST;
+}
+
+/* A pattern, or a comparison with a truth value, a date or a time. A cast to another type could
+ * change which values count as equal. */
+static bool is_wider_sql_test(const Ir *ir, TermId test) {
+    if (term_count(ir, test) != 2) return false;
+    TermId other = term_child(ir, test, 1);
+    if (!function_is_comparison(term_of(ir, test)->function))
+        return is_constant(ir, other) &&
+               (term_is_total(ir, test, "LIKE") || term_is_total(ir, test, "NOT LIKE") ||
+                term_is_total(ir, test, "ILIKE") || term_is_total(ir, test, "NOT ILIKE"));
+    if (!term_is_total(ir, other, SQL_CAST))
+        return term_is_total(ir, other, SQL_TRUE) || term_is_total(ir, other, "FALSE");
+    const char *type = term_text(ir, term_child(ir, other, 1));
+    return is_constant(ir, term_child(ir, other, 0)) &&
+           (strcmp(type, "date") == 0 || strncmp(type, "timestamp", strlen("timestamp")) == 0);
 }
 
 /* A test of one column against literals, which a group's key passes exactly if its rows do.
@@ -25,7 +43,8 @@ static bool is_liftable(const Ir *ir, TermId test, Lifting lifting) {
     bool unary = function == FUNCTION_IS_NULL || function == FUNCTION_IS_NOT_NULL;
     bool binary =
         function_is_comparison(function) || function == FUNCTION_IN || function == FUNCTION_NOT_IN;
-    return (unary || (binary && is_constant(ir, term_child(ir, test, 1)))) &&
+    bool plain = unary || (binary && is_constant(ir, term_child(ir, test, 1)));
+    return (plain || (lifting == LIFT_PATTERNS && is_wider_sql_test(ir, test))) &&
            term_of(ir, test_label(ir, test))->kind == TERM_COLUMN;
 }
 
@@ -70,6 +89,11 @@ static bool lists(const char *pattern, const char *value) {
     }
 }
 
+static bool holds_nul(const Ir *ir, TermId string) {
+    return strlen(term_text(ir, string)) !=
+           symbol_length(&ir->symbols, term_of(ir, string)->symbol);
+}
+
 /* Whether the literal `value` surely passes. Two SQL strings can spell one date or number. */
 static bool value_passes(const Ir *ir, TermId value, TermId test) {
     Function function = term_of(ir, test)->function;
@@ -81,7 +105,7 @@ static bool value_passes(const Ir *ir, TermId value, TermId test) {
     if (function != FUNCTION_LABEL_MATCHES && function != FUNCTION_LABEL_NOT_MATCHES)
         return function == FUNCTION_LABEL_NOT_EQUAL && !SAME_ID(value, other);
     const char *pattern = term_text(ir, other);
-    return !strpbrk(pattern, ".*+?[]{}()^$\\") &&
+    return !holds_nul(ir, value) && !holds_nul(ir, other) && !strpbrk(pattern, ".*+?[]{}()^$\\") &&
            lists(pattern, term_text(ir, value)) == (function == FUNCTION_LABEL_MATCHES);
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     TermId selection;
 } Coverage;
 
-/* Whether regular expressions count as part of the selection, or of the definition. */
+/* Whether patterns and SQL's typed literals count as part of the selection, or of the definition.
+ */
 typedef enum { LIFT_PLAIN_TESTS, LIFT_PATTERNS } Lifting;
 
 /* Sees through ranges, shifts and per-series aggregates, down to a scan. Any other result is its

@@ -5,8 +5,8 @@ void clusters_add(Clusters *clusters, Hash key, GroupId group, TermId selection)
     VECTOR_PUSH(&clusters->members, (Member){group, cluster, selection});
 }
 
-void clusters_apply(Clusters *clusters, const RuleRun *run,
-                    void (*apply)(const RuleRun *run, const Member *members, uint32_t count)) {
+static void apply_to_sizes(Clusters *clusters, const RuleRun *run, ClusterRule rule,
+                           uint32_t fewest, uint32_t most) {
     uint32_t cluster_count = clusters->cluster_by_key.count, count = clusters->members.count;
     map_free(&clusters->cluster_by_key);
     if (!count) return;
@@ -20,8 +20,19 @@ void clusters_apply(Clusters *clusters, const RuleRun *run,
         sorted[end[clusters->members.items[i].cluster]++] = clusters->members.items[i];
     VECTOR_FREE(&clusters->members);
 
-    for (uint32_t cluster = 0, start = 0; cluster < cluster_count; start = end[cluster++])
-        apply(run, sorted + start, end[cluster] - start);
+    for (uint32_t cluster = 0, start = 0; cluster < cluster_count; start = end[cluster++]) {
+        uint32_t size = end[cluster] - start;
+        if (size >= fewest && size <= most) rule(run, sorted + start, size);
+    }
     free(sorted);
     free(end);
+}
+
+void clusters_apply(Clusters *clusters, const RuleRun *run, ClusterRule rule) {
+    apply_to_sizes(clusters, run, rule, 1, UINT32_MAX);
+}
+
+void clusters_apply_to_several(Clusters *clusters, const RuleRun *run, ClusterRule rule,
+                               uint32_t most) {
+    apply_to_sizes(clusters, run, rule, 2, most);
 }

@@ -13,9 +13,7 @@ bool combines(const Memo *memo, GroupId group) {
     const Family *family = group_family(memo, group);
     if (operation->kind == OPERATOR_SUMMARY_BUILD)
         return !family->one_series_only && !family->shared_by_groups;
-    return operation->kind == OPERATOR_AGGREGATE &&
-           (operation->function == FUNCTION_SUM || operation->function == FUNCTION_COUNT ||
-            operation->function == FUNCTION_MIN || operation->function == FUNCTION_MAX);
+    return operation->kind == OPERATOR_AGGREGATE && function_combines(operation->function);
 }
 
 static Hash hash_of_failing(const Ir *ir, TermId keys) {
@@ -79,8 +77,9 @@ static bool keeps_labels_of(const Ir *ir, const Operation *fine, const Operation
     return true;
 }
 
-static bool group_alike(const Operation *one, const Operation *other) {
-    return one->grouping == other->grouping && SAME_ID(one->keys, other->keys);
+bool groups_alike(const Memo *memo, GroupId one, GroupId other) {
+    const Operation *left = group_operation(memo, one), *right = group_operation(memo, other);
+    return left->grouping == right->grouping && SAME_ID(left->keys, right->keys);
 }
 
 bool can_roll_up(const Memo *memo, Member coarse, Member fine) {
@@ -91,7 +90,8 @@ bool can_roll_up(const Memo *memo, Member coarse, Member fine) {
         !selection_implies(ir, coarse.selection, fine.selection))
         return false;
     /* Only strictly finer or wider groups are read, so that no two read each other. */
-    if (group_alike(wanted, had) && selection_implies(ir, fine.selection, coarse.selection))
+    if (groups_alike(memo, coarse.group, fine.group) &&
+        selection_implies(ir, fine.selection, coarse.selection))
         return false;
     for (uint32_t i = 0; i < term_count(ir, coarse.selection); i++) {
         TermId test = term_child(ir, coarse.selection, i);
@@ -102,21 +102,88 @@ bool can_roll_up(const Memo *memo, Member coarse, Member fine) {
 }
 
 /* Over no rows SQL counts 0, but sums to NULL. Merged states do give 0. */
-static bool counts_all_rows(const Memo *memo, GroupId group) {
-    const Operation *operation = group_operation(memo, group);
-    return group_is_relational(memo, group) && operation->kind == OPERATOR_AGGREGATE &&
-           (operation->function == FUNCTION_COUNT || operation->function == FUNCTION_DISTINCT) &&
-           SAME_ID(operation->keys, EMPTY_LIST);
+static bool counts_all_rows(Function function, TermId keys) {
+    return (function == FUNCTION_COUNT || function == FUNCTION_DISTINCT) &&
+           SAME_ID(keys, EMPTY_LIST);
 }
 
-static Operation zero_for_null(Ir *ir) {
-    TermId count = ir_input(ir, 0), choices[] = {count, ir_number(ir, 0)};
-    TermId value =
-        ir_named_call(ir, FUNCTION_NAMED_TOTAL,
-                      symbol_intern(&ir->symbols, SQL_COALESCE, strlen(SQL_COALESCE)), choices, 2);
-    return (Operation){.kind = OPERATOR_SELECT,
-                       .extra_keys = ir_list(ir, &count, 1),
-                       .arguments = ir_list(ir, &value, 1)};
+static bool needs_zero_for_null(const Memo *memo, GroupId group) {
+    const Operation *operation = group_operation(memo, group);
+    return group_is_relational(memo, group) && operation->kind == OPERATOR_AGGREGATE &&
+           counts_all_rows(operation->function, operation->keys);
+}
+
+static TermId zero_for_null(Ir *ir, TermId count) {
+    TermId choices[] = {count, ir_number(ir, 0)};
+    Symbol name = symbol_intern(&ir->symbols, SQL_COALESCE, strlen(SQL_COALESCE));
+    return ir_named_call(ir, FUNCTION_NAMED_TOTAL, name, choices, 2);
+}
+
+/* What takes an aggregate's finer results to a coarser one. Where it does not combine, there is
+ * only one row to pass on. An average can be a native histogram, which a maximum would drop. */
+static Function second_step(Function function) {
+    if (function == FUNCTION_COUNT) return FUNCTION_SUM;
+    bool repeats =
+        function_combines(function) || function == FUNCTION_AVG || function == FUNCTION_GROUP;
+    return repeats ? function : FUNCTION_MAX;
+}
+
+static Expression select_over(const RuleRun *run, Operation aggregate, GroupId input,
+                              const TermId *names, const TermId *values, uint32_t count) {
+    Memo *memo = run->memo;
+    Operation select = {.kind = OPERATOR_SELECT,
+                        .extra_keys = ir_list(&memo->ir, names, count),
+                        .arguments = ir_list(&memo->ir, values, count)};
+    GroupId below = memo_add_group(memo, expression_over(memo, aggregate, input), NULL, run->rule);
+    return expression_over(memo, select, below);
+}
+
+static Expression combine_values(const RuleRun *run, GroupId coarse, GroupId input) {
+    Memo *memo = run->memo;
+    Operation combine = *group_operation(memo, coarse);
+    combine.function = second_step(combine.function);
+    combine.arguments = EMPTY_LIST;
+    if (!group_is_relational(memo, input) || combine.function == FUNCTION_GROUP)
+        return expression_over(memo, combine, input);
+    TermId column = combine.value = ir_input(&memo->ir, 0);
+    if (!needs_zero_for_null(memo, coarse)) return expression_over(memo, combine, input);
+    TermId count = zero_for_null(&memo->ir, column);
+    return select_over(run, combine, input, &column, &count, 1);
+}
+
+/* Each measure's column is aggregated again, and then gets its name back. */
+static Expression combine_measures(const RuleRun *run, GroupId coarse, GroupId input) {
+    Ir *ir = &run->memo->ir;
+    Operation combine = *group_operation(run->memo, coarse);
+    VECTOR(TermId) names = {0}, values = {0}, calls = {0};
+    for (uint32_t i = 0; i < term_count(ir, combine.keys); i++) {
+        VECTOR_PUSH(&names, term_child(ir, combine.keys, i));
+        VECTOR_PUSH(&values, term_child(ir, combine.keys, i));
+    }
+    for (uint32_t i = 0; i < term_count(ir, combine.arguments); i++) {
+        TermId measure = term_child(ir, combine.arguments, i);
+        Function function = term_of(ir, measure)->function;
+        TermId call = ir_call(ir, second_step(function), &measure, 1);
+        VECTOR_PUSH(&calls, call);
+        VECTOR_PUSH(&names, measure);
+        VECTOR_PUSH(&values,
+                    counts_all_rows(function, combine.keys) ? zero_for_null(ir, call) : call);
+    }
+    combine.arguments = ir_set(ir, calls.items, calls.count);
+    Expression combined = select_over(run, combine, input, names.items, values.items, names.count);
+    VECTOR_FREE(&names);
+    VECTOR_FREE(&values);
+    VECTOR_FREE(&calls);
+    return combined;
+}
+
+static Expression combine_groups(const RuleRun *run, GroupId coarse, GroupId input) {
+    const Operation *operation = group_operation(run->memo, coarse);
+    switch (operation->kind) {
+    case OPERATOR_SUMMARY_BUILD: return expression_over(run->memo, merge_into(operation), input);
+    case OPERATOR_MEASURES: return combine_measures(run, coarse, input);
+    default: return combine_values(run, coarse, input);
+    }
 }
 
 void add_rollup(const RuleRun *run, Member coarse, Member fine, const SummaryList *sizes) {
@@ -126,88 +193,111 @@ void add_rollup(const RuleRun *run, Member coarse, Member fine, const SummaryLis
                         .predicate = set_difference(&memo->ir, coarse.selection, fine.selection)};
     if (!SAME_ID(filter.predicate, EMPTY_LIST)) {
         Expression filtered = expression_over(memo, filter, input);
-        if (group_alike(group_operation(memo, coarse.group), group_operation(memo, fine.group))) {
+        if (groups_alike(memo, coarse.group, fine.group)) {
             add_new_candidates(run, coarse.group, filtered, sizes);
             return;
         }
         input = memo_add_group(memo, filtered, sizes, run->rule);
     }
-    Operation combine = *group_operation(memo, coarse.group);
-    if (combine.kind == OPERATOR_SUMMARY_BUILD) {
-        combine = merge_into(&combine);
-    } else {
-        if (combine.function == FUNCTION_COUNT) combine.function = FUNCTION_SUM;
-        /* Any other aggregate is read only where each group has one row, which this passes on. */
-        if (!combines(memo, coarse.group)) {
-            combine.function = FUNCTION_MAX;
-            combine.arguments = EMPTY_LIST;
-        }
-        if (group_is_relational(memo, input)) combine.value = ir_input(&memo->ir, 0);
-    }
-    Expression combined = expression_over(memo, combine, input);
-    if (counts_all_rows(memo, coarse.group))
-        combined = expression_over(memo, zero_for_null(&memo->ir),
-                                   memo_add_group(memo, combined, NULL, run->rule));
-    add_new_candidates(run, coarse.group, combined, sizes);
+    add_new_candidates(run, coarse.group, combine_groups(run, coarse.group, input), sizes);
 }
 
-typedef VECTOR(Member) MemberList;
+/* ---- The rule itself ---- */
 
-/* It is built over the rows of a member that selects all that the others do, if there is one. */
-static void add_finest_common_group(const RuleRun *run, MemberList *list,
-                                    const SummaryList *sizes) {
+/* Any two members of a cluster may make a rollup. So that time and memory stay in proportion to a
+ * very large cluster, its members share these many comparisons and rollups. */
+enum { MOST_COMPARISONS = 1 << 24, FEWEST_COMPARISONS_EACH = 256 };
+enum { MOST_ROLLUPS = 1 << 16, FEWEST_ROLLUPS_EACH = 8 };
+
+/* It is built over the rows of a member that selects all that the others do. Without such a member,
+ * the result has no group. */
+static Member add_finest_common_group(const RuleRun *run, const Member *members, uint32_t count,
+                                      const SummaryList *sizes) {
     Memo *memo = run->memo;
     const Ir *ir = &memo->ir;
-    Member widest = list->items[0];
-    for (uint32_t i = 1; i < list->count; i++)
-        if (!selection_implies(ir, list->items[i].selection, widest.selection))
-            if (selection_implies(ir, widest.selection, list->items[i].selection))
-                widest = list->items[i];
-    for (uint32_t i = 0; i < list->count; i++)
-        if (!selection_implies(ir, list->items[i].selection, widest.selection)) return;
+    Member widest = members[0];
+    for (const Member *member = members; member < members + count; member++)
+        if (!selection_implies(ir, member->selection, widest.selection) &&
+            selection_implies(ir, widest.selection, member->selection))
+            widest = *member;
+    for (const Member *member = members; member < members + count; member++)
+        if (!selection_implies(ir, member->selection, widest.selection))
+            return (Member){.group = NO_ID(GroupId)};
 
     Operation finest = *group_operation(memo, widest.group);
-    finest.keys = keys_of_all(memo, list->items, list->count, widest.selection);
+    finest.keys = keys_of_all(memo, members, count, widest.selection);
     Expression expression = expression_over(memo, finest, group_input(memo, widest.group, 0));
-    uint32_t known = memo->groups.count;
     widest.group = memo_add_group(memo, expression, sizes, run->rule);
-    if (widest.group.index >= known) VECTOR_PUSH(list, widest);
+    return widest;
 }
 
-/* A bit for each key. Most pairs fail on these alone. */
-static uint64_t key_bits_of(const Memo *memo, GroupId group) {
-    TermId keys = group_operation(memo, group)->keys;
-    uint64_t bits = 0;
-    for (uint32_t i = 0; i < term_count(&memo->ir, keys); i++)
-        bits |= UINT64_C(1) << term_child(&memo->ir, keys, i).index % 64;
-    return bits;
+/* A bit for each key, and for each equality. Most pairs fail on these alone. */
+typedef struct {
+    uint64_t keys, equalities;
+} Signature;
+
+static uint64_t bit_of(TermId term) { return UINT64_C(1) << term.index % 64; }
+
+static Signature signature_of(const Memo *memo, Member member) {
+    const Ir *ir = &memo->ir;
+    TermId keys = group_operation(memo, member.group)->keys;
+    Signature signature = {0};
+    for (uint32_t i = 0; i < term_count(ir, keys); i++)
+        signature.keys |= bit_of(term_child(ir, keys, i));
+    for (uint32_t i = 0; i < term_count(ir, member.selection); i++)
+        if (test_is_equality(ir, term_child(ir, member.selection, i)))
+            signature.equalities |= bit_of(term_child(ir, member.selection, i));
+    return signature;
+}
+
+static bool may_roll_up(Signature coarse, Signature fine) {
+    return !(coarse.keys & ~fine.keys) && !(fine.equalities & ~coarse.equalities);
+}
+
+/* Keeps the `most` members that have the fewest keys, and so likely the fewest rows. */
+static void keep_coarsest(const Memo *memo, const Member *members, IndexVector *finer,
+                          uint32_t most) {
+    if (finer->count <= most) return;
+    IntegerVector ranked = {0};
+    for (uint32_t i = 0; i < finer->count; i++) {
+        TermId keys = group_operation(memo, members[finer->items[i]].group)->keys;
+        VECTOR_PUSH(&ranked, (int64_t)term_count(&memo->ir, keys) << 32 | finer->items[i]);
+    }
+    integers_make_set(&ranked);
+    for (finer->count = 0; finer->count < most; finer->count++)
+        finer->items[finer->count] = (uint32_t)ranked.items[finer->count];
+    VECTOR_FREE(&ranked);
 }
 
 static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
-    if (count < 2) return;
     Memo *memo = run->memo;
-    MemberList list = {0};
-    for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&list, members[i]);
     SummaryList sizes = listed_summaries(memo, memo->groups.family[members[0].group.index]);
-    add_finest_common_group(run, &list, &sizes);
-
-    uint64_t *key_bits = ALLOCATE(uint64_t, list.count);
-    for (uint32_t i = 0; i < list.count; i++) key_bits[i] = key_bits_of(memo, list.items[i].group);
-    SelectionIndex index = selection_index_new(&memo->ir, list.items, list.count, list.count);
-    for (uint32_t i = 0; i < list.count; i++) {
-        Member coarse = list.items[i];
-        if (counts_all_rows(memo, coarse.group)) continue;
+    Member finest = add_finest_common_group(run, members, count, &sizes);
+    Signature *signatures = ALLOCATE(Signature, count);
+    for (uint32_t i = 0; i < count; i++) signatures[i] = signature_of(memo, members[i]);
+    SelectionIndex index = selection_index_new(
+        &memo->ir, members, count, MAX(MOST_COMPARISONS / count, FEWEST_COMPARISONS_EACH));
+    IndexVector finer = {0};
+    for (uint32_t i = 0; i < count; i++, finer.count = 0) {
+        Member coarse = members[i];
+        if (needs_zero_for_null(memo, coarse.group)) continue;
         const IndexVector *found = selection_index_find(&index, coarse.selection);
         for (uint32_t j = 0; j < found->count; j++) {
             uint32_t fine = found->items[j];
-            if (!(key_bits[i] & ~key_bits[fine]) && can_roll_up(memo, coarse, list.items[fine]))
-                add_rollup(run, coarse, list.items[fine], &sizes);
+            if (may_roll_up(signatures[i], signatures[fine]) &&
+                can_roll_up(memo, coarse, members[fine]))
+                VECTOR_PUSH(&finer, fine);
         }
+        keep_coarsest(memo, members, &finer, MAX(MOST_ROLLUPS / count, FEWEST_ROLLUPS_EACH));
+        for (uint32_t j = 0; j < finer.count; j++)
+            add_rollup(run, coarse, members[finer.items[j]], &sizes);
+        if (HAS_ID(finest.group) && can_roll_up(memo, coarse, finest))
+            add_rollup(run, coarse, finest, &sizes);
     }
+    VECTOR_FREE(&finer);
     selection_index_free(&index);
-    free(key_bits);
+    free(signatures);
     VECTOR_FREE(&sizes);
-    VECTOR_FREE(&list);
 }
 
 void add_rollups(const RuleRun *run) {
@@ -220,5 +310,5 @@ void add_rollups(const RuleRun *run) {
         Coverage coverage = aggregate_coverage(memo, group, LIFT_PLAIN_TESTS);
         clusters_add(&clusters, coverage.definition, group, coverage.selection);
     }
-    clusters_apply(&clusters, run, roll_up_cluster);
+    clusters_apply_to_several(&clusters, run, roll_up_cluster, UINT32_MAX);
 }

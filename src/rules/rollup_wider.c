@@ -3,15 +3,27 @@
  *   sum(m{code=~"5.."})             from  sum by (code) (m)
  *   median(x) WHERE city = 'NYC'    from  median(x) GROUP BY city
  * The last holds for aggregates that do not combine, too, since the filter leaves each of the
- * reader's groups one row. */
+ * reader's groups one row. A SQL aggregate with several measures is rolled up as a whole. */
 #include "rules/rollup.h"
+
+#include "frontend/sql/names.h"
+
+static bool for_every_measure(const Memo *memo, GroupId group, bool (*holds)(Function)) {
+    const Ir *ir = &memo->ir;
+    const Operation *operation = group_operation(memo, group);
+    if (operation->kind != OPERATOR_MEASURES) return holds(operation->function);
+    for (uint32_t i = 0; i < term_count(ir, operation->arguments); i++)
+        if (!holds(term_of(ir, term_child(ir, operation->arguments, i))->function)) return false;
+    return true;
+}
 
 /* It gives each group one value, which depends on that group's rows alone. */
 static bool has_value_per_group(const Memo *memo, GroupId group) {
-    Function function = group_operation(memo, group)->function;
-    return is_summarisable(memo, group) && function != FUNCTION_TOPK &&
-           function != FUNCTION_BOTTOMK && function != FUNCTION_COUNT_VALUES &&
-           !(function == FUNCTION_GROUP && group_is_relational(memo, group));
+    const Operation *operation = group_operation(memo, group);
+    return operation->kind == OPERATOR_MEASURES ||
+           (is_summarisable(memo, group) && operation->function != FUNCTION_TOPK &&
+            operation->function != FUNCTION_BOTTOMK &&
+            operation->function != FUNCTION_COUNT_VALUES);
 }
 
 static bool aggregates_across(Memo *memo, GroupId group, Kinship *kinship) {
@@ -32,8 +44,7 @@ static bool pins(const Ir *ir, TermId selection, TermId label) {
     return false;
 }
 
-/* Whether the reader's selection pins every label by which only the finer group tells rows apart.
- */
+/* Whether the reader's selection pins every label that only the finer group keeps. */
 static bool leaves_one_row(Memo *memo, Member coarse, GroupId fine) {
     const Operation *wanted = group_operation(memo, coarse.group),
                     *had = group_operation(memo, fine);
@@ -46,18 +57,44 @@ static bool leaves_one_row(Memo *memo, Member coarse, GroupId fine) {
     return true;
 }
 
+static bool takes_any_rows(Function function) {
+    return function_combines(function) || function == FUNCTION_GROUP;
+}
+
+/* Another's value may be of a type that has no maximum. */
+static bool is_known(Function function) { return !function_is_named(function); }
+
+static bool gives_same_values(Memo *memo, Member coarse, GroupId fine) {
+    if (combines(memo, fine) || groups_alike(memo, coarse.group, fine) ||
+        for_every_measure(memo, fine, takes_any_rows))
+        return true;
+    return for_every_measure(memo, fine, is_known) && leaves_one_row(memo, coarse, fine);
+}
+
+static bool keeps_empty_value_in_clickhouse(Function function) {
+    return function_combines(function) || function == FUNCTION_DISTINCT;
+}
+
+static bool keeps_empty_value(Function function) {
+    return function != FUNCTION_ENTROPY && function != FUNCTION_L2;
+}
+
+static bool may_be_clickhouse(const Memo *memo, GroupId group) {
+    while (memo->candidates.input_count[memo->groups.first_candidate[group.index].index])
+        group = group_input(memo, group, 0);
+    const Operation *leaf = group_operation(memo, group);
+    return leaf->kind != OPERATOR_SCAN || leaf->flags & FLAG_CLICKHOUSE;
+}
+
 /* SQL gives a row even for no rows, and the reader's aggregate must leave the same in it. In
  * ClickHouse that is NaN for most aggregates, but 0 for a maximum. */
 static bool differs_over_no_rows(const Memo *memo, GroupId group) {
-    const Operation *operation = group_operation(memo, group);
-    if (!group_is_relational(memo, group) || !SAME_ID(operation->keys, EMPTY_LIST) ||
-        combines(memo, group) || operation->function == FUNCTION_DISTINCT)
+    if (!group_is_relational(memo, group) || combines(memo, group) ||
+        !SAME_ID(group_operation(memo, group)->keys, EMPTY_LIST))
         return false;
-    if (operation->function == FUNCTION_ENTROPY || operation->function == FUNCTION_L2) return true;
-    while (memo->candidates.input_count[memo->groups.first_candidate[group.index].index])
-        group = group_input(memo, group, 0);
-    return group_operation(memo, group)->kind != OPERATOR_SCAN ||
-           group_operation(memo, group)->flags & FLAG_CLICKHOUSE;
+    return !for_every_measure(memo, group,
+                              may_be_clickhouse(memo, group) ? keeps_empty_value_in_clickhouse
+                                                             : keeps_empty_value);
 }
 
 static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
@@ -70,7 +107,7 @@ static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t 
         for (uint32_t i = 0; i < found->count; i++) {
             Member fine = members[found->items[i]];
             if (can_roll_up(memo, *coarse, fine) && has_room(run, coarse->group) &&
-                (combines(memo, fine.group) || leaves_one_row(memo, *coarse, fine.group)))
+                gives_same_values(memo, *coarse, fine.group))
                 add_rollup(run, *coarse, fine, &sizes);
         }
     }

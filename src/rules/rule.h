@@ -84,6 +84,11 @@ typedef struct {
 
 void clusters_add(Clusters *clusters, Hash key, GroupId group, TermId selection);
 
-/* Calls `apply` for each cluster, in the order in which they were met, and frees them. */
-void clusters_apply(Clusters *clusters, const RuleRun *run,
-                    void (*apply)(const RuleRun *run, const Member *members, uint32_t count));
+typedef void (*ClusterRule)(const RuleRun *run, const Member *members, uint32_t count);
+
+/* Applies `rule` to each cluster, in the order in which they were met, and frees them. */
+void clusters_apply(Clusters *clusters, const RuleRun *run, ClusterRule rule);
+
+/* The same, for those of two to `most` members. */
+void clusters_apply_to_several(Clusters *clusters, const RuleRun *run, ClusterRule rule,
+                               uint32_t most);

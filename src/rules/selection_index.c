@@ -1,5 +1,4 @@
-/* A member sits in the bucket of its rarest test, which each narrower selection makes or implies.
- */
+/* A member sits in the bucket of its rarest test, which any narrower selection has or implies. */
 #include "rules/selections.h"
 
 /* An inequality also follows from nearly every equality on its label. To keep those pairs from

@@ -6,23 +6,6 @@
 
 /* ---- Groups that are wanted at the same moments ---- */
 
-typedef struct {
-    RuleRun run; /* first, so that a cluster's callback can find the rest */
-    ClusterRule rule;
-    uint32_t most_members;
-} RuleOnClusters;
-
-static void apply_if_several(const RuleRun *run, const Member *members, uint32_t count) {
-    const RuleOnClusters *on = (const RuleOnClusters *)run;
-    if (count > 1 && count <= on->most_members) on->rule(run, members, count);
-}
-
-static void apply_to_several(Clusters *clusters, const RuleRun *run, ClusterRule rule,
-                             uint32_t most_members) {
-    RuleOnClusters on = {*run, rule, most_members};
-    clusters_apply(clusters, &on.run, apply_if_several);
-}
-
 /* Where results can be kept, all schedules on known grids may read the same ones. */
 static Hash moments_of(const Memo *memo, const Schedule *schedule) {
     bool meet = schedule_grid_ms(schedule) > 0 &&
@@ -85,7 +68,7 @@ void apply_to_contemporaries(const RuleRun *run, bool (*kinship_of)(Memo *, Grou
     free(kinship_at);
     free(last_met_at);
     VECTOR_FREE(&queries);
-    apply_to_several(&clusters, run, rule, UINT32_MAX);
+    clusters_apply_to_several(&clusters, run, rule, UINT32_MAX);
 }
 
 /* ---- Selections that overlap ---- */
@@ -145,7 +128,7 @@ void apply_to_overlapping(const RuleRun *run, const Member *members, uint32_t co
                      member->group, member->selection);
     }
     selection_index_free(&index);
-    apply_to_several(&parts, run, rule, most_members);
+    clusters_apply_to_several(&parts, run, rule, most_members);
 }
 
 /* ---- Adding to the memo ---- */

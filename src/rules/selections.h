@@ -1,5 +1,4 @@
-/* For rules that relate different selections of one source: which to compare, and what covers them.
- */
+/* For rules that relate selections of one source: which to compare, and what covers them. */
 #pragma once
 
 #include "memo/coverage.h"
@@ -8,8 +7,7 @@
 /* The rules give a group no further candidates than this, so that their number stays linear. */
 enum { MOST_WIDER_READS = 4 };
 
-/* And they compare it with no more groups than this for each of its tests, so that the time does.
- */
+/* They compare it with at most this many groups for each of its tests, so that time does too. */
 enum { MOST_COMPARED = 32 };
 
 /* ---- selection_index.c ---- */
@@ -44,8 +42,6 @@ typedef struct {
     bool at_any_moment; /* it can come from a chain, which serves readers of every schedule */
 } Kinship;
 
-typedef void (*ClusterRule)(const RuleRun *run, const Member *members, uint32_t count);
-
 /* Applies `rule` to each set of two or more groups that have one definition and are wanted at the
  * same moments. `kinship_of` is false for a group that the rule leaves alone. */
 void apply_to_contemporaries(const RuleRun *run, bool (*kinship_of)(Memo *, GroupId, Kinship *),
@@ -59,8 +55,7 @@ void apply_to_overlapping(const RuleRun *run, const Member *members, uint32_t co
 /* A selection of all that the members select. */
 TermId selection_of_all(Ir *ir, const Member *members, uint32_t count);
 
-/* The group that does what `group` does, in all the same ways, to the series of another selection.
- */
+/* The group that does what `group` does, in all the same ways, to another selection. */
 GroupId add_reselected(const RuleRun *run, GroupId group, TermId from, TermId to);
 
 /* Whether the running rule may give the group another candidate. */

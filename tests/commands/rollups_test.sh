@@ -94,4 +94,33 @@ test_random_selections_of_a_table_give_the_same_answers() {
     expect_savings_and_same_answers
 }
 
+# Every filtered sum could read every grouped one.
+test_rollups_grow_no_faster_than_a_large_cluster() {
+    workload 'sum by (job, kN) (latency)' 'sum(latency{job="N"})' |
+        jq '.query_workload.repeating_queries |= [range(400) as $i | .[] |
+            .requirements = {} | .query |= sub("N"; "\($i)")]' >large.json
+    plan_of large.json --disable exact-states --stats stats.json
+    holds stats.json '.counts.candidates < 400 * 400 / 2'
+}
+
+test_several_measures_are_rolled_up_together() {
+    local measures='count(*), count(DISTINCT u), avg(x), median(x), min(x)'
+    cat >cities.sql <<END
+SELECT city, shop, $measures FROM t GROUP BY city, shop;
+SELECT shop, $measures FROM t WHERE city = 'NYC' GROUP BY shop;
+SELECT $measures FROM t WHERE city = 'NYC' AND shop = 1;
+SELECT city, shop, count(*), sum(x) FROM t GROUP BY city, shop;
+SELECT count(*), sum(x) FROM t WHERE city LIKE 'N%';
+END
+    sketchplan plan cities.sql >/dev/null 2>&1 || return 0 # a build that reads no SQL
+    facts 't: {distinct_values_per_label: {city: 3, shop: 2}}' >facts.json
+    plan_of cities.sql facts.json
+    holds stdout '[.nodes[] | select(.expression | contains("sum(count(*)) AS") or contains("0) AS count(*)"))] | length == 3'
+    expect 0 sketchplan verify cities.sql facts.json
+    # There are no rows for New York.
+    printf '%s\n' city,shop,u,x LA,1,7,2.5 LA,2,,3 ,1,8, >t.csv
+    sketchplan verify cities.sql facts.json --samples t.csv --format json >verified.json || true
+    holds verified.json '[.queries[2, 4].status] == ["verified", "verified"]'
+}
+
 run_tests

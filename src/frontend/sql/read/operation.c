@@ -35,9 +35,7 @@ static void read_select(PrintedText *text, Operation *select) {
     do {
         TermId term = printed_term(text);
         VECTOR_PUSH(&terms, term);
-        if (printed_take(text, "AS"))
-            term = printed_take(text, "$1.value") ? ir_input(text->ir, 0)
-                                                  : ir_column(text->ir, printed_name(text));
+        if (printed_take(text, "AS")) term = printed_term(text);
         VECTOR_PUSH(&names, term);
     } while (printed_take(text, ","));
     printed_need(text, "FROM $1");
