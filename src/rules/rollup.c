@@ -270,6 +270,7 @@ static void keep_coarsest(const Memo *memo, const Member *members, IndexVector *
 }
 
 static void roll_up_cluster(const RuleRun *run, const Member *members, uint32_t count) {
+    CHECK(count > 1);
     Memo *memo = run->memo;
     SummaryList sizes = listed_summaries(memo, memo->groups.family[members[0].group.index]);
     Member finest = add_finest_common_group(run, members, count, &sizes);
