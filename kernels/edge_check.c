@@ -39,6 +39,7 @@ static Verdict check_readout(const Memo *memo, uint32_t edge, CandidateId readou
 static Verdict check_alignment(const Memo *memo, int64_t width_ms, CandidateId reader) {
     const Operation *operation = candidate_operation(memo, reader);
     if (operation->flags & FLAG_ANY_PHASE ||
+        (operation->kind == OPERATOR_WINDOW_CHAIN && operation->step_ms % width_ms == 0) ||
         (operation->anchor == ANCHOR_TIME && operation->anchor_ms % width_ms == 0))
         return VERDICT_ADMISSIBLE;
     const GridTable *grids = &memo->grids;

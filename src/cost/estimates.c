@@ -155,6 +155,8 @@ static void select_rows(Costs *costs, GroupId group, TermId predicate) {
 double interval_seconds(const Memo *memo, GroupId group) {
     const Operation *taken = group_operation(memo, group);
     if (taken->kind != OPERATOR_RANGE_END) return (double)(taken->range_ms - taken->step_ms) / 1000;
+    if (chain_is_running(stream_operation(memo, group)))
+        return (double)interval_window_ms(memo, group) / 1000;
     /* An end is half a window on average, of which a finer chain leaves half of one of its own. */
     return (double)(taken->step_ms - interval_window_ms(memo, group)) / 2000;
 }
@@ -197,7 +199,11 @@ static void estimate_groups(Costs *costs, GroupId group, GroupId input,
     uint32_t row = group.index;
     bool chain = operation->kind == OPERATOR_WINDOW_CHAIN;
     double seconds = chain ? (double)operation->step_ms / 1000 : 1;
-    double rows = costs->rows[input.index] * seconds;
+    if (chain) input = rows_of_chain(memo, group);
+    /* A running total holds anything from one window to all. */
+    double span =
+        chain_is_running(operation) ? (seconds + (double)operation->range_ms / 1000) / 2 : seconds;
+    double rows = costs->rows[input.index] * span;
     bool relational = group_is_relational(memo, group);
     double k;
     if (relational) {

@@ -16,6 +16,7 @@ void activity_add_stream(Activity *activity, const Operation *stream) {
     if (stream->kind != OPERATOR_WINDOW_CHAIN) return;
     const Operation *taken = activity->operation;
     int64_t length_ms = taken->kind == OPERATOR_RANGE_END ? taken->step_ms / 2 : taken->range_ms;
+    if (chain_is_running(stream)) length_ms = stream->step_ms;
     activity->reads_windows = true;
     activity->rows_read = activity->runs * (double)length_ms / (double)stream->step_ms;
 }

@@ -1,6 +1,8 @@
 /* What one run of a candidate uses, and what that costs. */
 #include "cost/estimates.h"
 
+#include "physical/physical.h"
+
 #include <math.h>
 
 #define SECONDS_PER_OPERATION 1e-9
@@ -169,13 +171,18 @@ static Usage filtered_usage(const Costs *costs, GroupId group, GroupId input,
     return usage;
 }
 
-static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId input, Run run) {
+static double closing_operations(const CostModel *model, const Family *family) {
+    return family_is_sketch(family) ? model->per_closed_sketch : model->per_closed_exact_state;
+}
+
+static Usage build_usage(const Costs *costs, GroupId group, Expression build, SummaryId summary,
+                         Run run) {
     const Memo *memo = costs->memo;
     const CostModel *model = &costs->model;
-    GroupId group = memo->candidates.group[candidate.index];
+    GroupId input = build.inputs[0];
     const Family *family = group_family(memo, group);
     const StateRates *rates = &family->rates[model->preset];
-    StateLayout layout = layout_of(costs, group, memo->candidates.summary[candidate.index]);
+    StateLayout layout = layout_of(costs, group, summary);
     double per_row =
         rates->update + rates->update_per_probe * layout.probes +
         (rates->update_per_entry + rates->update_per_entry_probe * layout.probes) * layout.entries;
@@ -184,17 +191,18 @@ static Usage build_usage(const Costs *costs, CandidateId candidate, GroupId inpu
     double rows = costs->rows[input.index],
            states = states_for(costs, group, costs->rows[group.index]);
     double seconds = range_seconds(memo, input);
-    if (candidate_operation(memo, candidate)->kind == OPERATOR_WINDOW_CHAIN) {
+    if (operation_of(&memo->ir, build.operation)->kind == OPERATOR_WINDOW_CHAIN) {
         seconds = run.seconds;
         rows *= seconds;
         states *= seconds;
         per_row += run.at_ingestion ? model->per_ingested_chain_row : model->per_queried_chain_row;
-        per_state +=
-            family_is_sketch(family) ? model->per_closed_sketch : model->per_closed_exact_state;
+        per_state += closing_operations(model, family);
     }
     return (Usage){rows * per_row + states * per_state +
                        batch_operations(costs, costs->series[group.index], rows, seconds),
-                   0, states * layout.bytes + directory_bytes(costs, candidate)};
+                   0,
+                   states * layout.bytes +
+                       directory_bytes(costs, memo->groups.first_candidate[group.index])};
 }
 
 /* To merge in one of the group's states. */
@@ -222,6 +230,21 @@ static Usage merge_usage(const Costs *costs, GroupId group, Expression merge, Su
         operations +=
             states * out.cells * comparing_operations(&costs->model, merged_in / fmax(states, 1));
     return (Usage){operations + states * per_output, 0, states * out.bytes};
+}
+
+/* Each window that closes is merged into an open state, which a running chain then copies. */
+static Usage onward_usage(const Costs *costs, GroupId chain, GroupId windows, SummaryId summary,
+                          Run run) {
+    const Family *family = group_family(costs->memo, chain);
+    double closed = states_for(costs, chain, costs->rows[chain.index]);
+    double per_closed =
+        closing_operations(&costs->model, family) +
+        family->rates[costs->model.preset].create_per_cell * layout_of(costs, chain, summary).cells;
+    if (chain_is_running(group_operation(costs->memo, chain)))
+        per_closed += merge_operations(costs, chain, summary);
+    Usage merging =
+        merge_usage(costs, chain, (Expression){.input_count = 1, .inputs = {windows}}, summary);
+    return (Usage){(merging.operations + closed * per_closed) * run.seconds, 0, 0};
 }
 
 static double readout_operations(const Costs *costs, GroupId group, GroupId state,
@@ -255,7 +278,9 @@ static Usage preset_usage(const Costs *costs, CandidateId candidate, SummaryId s
     case OPERATOR_FUSED_AGGREGATE: return fused_usage(costs, group, input, operation);
     case OPERATOR_FUSED_FILTER: return filtered_usage(costs, group, input, operation);
     case OPERATOR_SUMMARY_BUILD:
-    case OPERATOR_WINDOW_CHAIN: return build_usage(costs, candidate, input, run);
+    case OPERATOR_WINDOW_CHAIN:
+        return group_family(memo, input) ? onward_usage(costs, group, input, summary, run)
+                                         : build_usage(costs, group, expression, summary, run);
     case OPERATOR_SUMMARY_MERGE: return merge_usage(costs, group, expression, summary);
     case OPERATOR_SUMMARY_ESTIMATE:
         usage.operations =
@@ -307,6 +332,7 @@ static Activity activity_of(const Costs *costs, CandidateId candidate, SummaryId
         activity.rows_made = run.at_ingestion ? activity.rows_made * run.seconds : tested;
     } else if (operation->kind == OPERATOR_WINDOW_CHAIN) {
         activity.runs = run.seconds * 1000 / (double)operation->step_ms;
+        if (chain_is_running(operation)) activity.rows_read += activity.rows_made;
         activity.rows_read *= run.seconds;
         activity.rows_made *= run.seconds;
     } else if (operation->kind == OPERATOR_STEPS) {
@@ -386,7 +412,11 @@ double seconds_of_run(const Costs *costs, CandidateId candidate, SummaryId summa
 double seconds_of_compaction(const Costs *costs, CandidateId chain, SummaryId summary) {
     GroupId group = costs->memo->candidates.group[chain.index];
     Run one_second = {.runs_per_second = 1, .seconds = 1, .at_ingestion = true};
-    double workers = fmax(ceil(seconds_of_run(costs, chain, summary, one_second)), 1);
+    /* A chain that merges windows waits for those that are built from rows. */
+    CandidateId from_rows = costs->memo->groups.first_candidate[group.index];
+    if (chain_reads_windows(costs->memo, from_rows))
+        from_rows = costs->memo->groups.first_candidate[group_input(costs->memo, group, 0).index];
+    double workers = fmax(ceil(seconds_of_run(costs, from_rows, summary, one_second)), 1);
     return (workers - 1) * states_for(costs, group, costs->series[group.index]) *
            merge_operations(costs, group, summary) * SECONDS_PER_OPERATION;
 }

@@ -83,7 +83,10 @@ typedef enum {
     /* One state of `family` per group of input 0. Each row adds its value, or 1 if `function` is
      * FUNCTION_COUNT. A ranking state tells items apart by `item_grouping` and `extra_keys`. */
     OPERATOR_SUMMARY_BUILD,
-    /* The same, once for each window of `step_ms`, counted from the epoch. */
+    /* The same, once for each window of `step_ms`, counted from the epoch. It may instead merge
+     * the windows of a narrower chain. With `range_ms` it is a running chain, over one of its own
+     * width: each window holds all since the last multiple of `range_ms`, or with FLAG_OLDEST_END
+     * all until the next. */
     OPERATOR_WINDOW_CHAIN,
     /* Merges the states of its inputs, by `grouping` and `keys`. Several inputs are adjacent parts
      * of one range, oldest first. */
@@ -138,7 +141,8 @@ typedef enum {
     /* What its input holds in (up(t - range_ms), down(t)]. */
     OPERATOR_WHOLE_WINDOWS,
     /* What its input holds in (down(t), t], or with FLAG_OLDEST_END in (t - range_ms,
-     * up(t - range_ms)]. */
+     * up(t - range_ms)]. Of a running chain that is one window, which for the newest end starts at
+     * most `range_ms` ago. */
     OPERATOR_RANGE_END,
 
     /* An AGGREGATE of a per-series AGGREGATE, whose function the call `value` names. Each series'
@@ -271,6 +275,12 @@ static inline bool operator_has_steps(OperatorKind kind) {
 /* For costs alone: no answer may depend on a step that is assumed. */
 static inline double priced_step_ms(const Operation *subquery) {
     return (double)(subquery->step_ms ? subquery->step_ms : ASSUMED_STEP_MS);
+}
+
+enum { MOST_WINDOWS_IN_TOTAL = 512 };
+
+static inline bool chain_is_running(const Operation *stream) {
+    return stream->kind == OPERATOR_WINDOW_CHAIN && stream->range_ms;
 }
 
 /* The others give several rows for a group. */

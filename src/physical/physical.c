@@ -28,10 +28,7 @@ static bool has_known_grid(const Memo *memo, GroupId group) {
 }
 
 bool rows_can_be_late(const Memo *memo, GroupId group) {
-    const DataFacts *facts = &memo->workload->facts;
-    return facts_are_ingesting(facts) &&
-           (facts->has_out_of_order_bound ? facts->max_out_of_order_ms > 0
-                                          : group_is_relational(memo, group));
+    return facts_allow_late_rows(&memo->workload->facts, group_is_relational(memo, group));
 }
 
 static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool ingestible) {
@@ -82,6 +79,8 @@ static void keep_buildable(const Memo *memo, PhysicalTable *physical) {
             /* It would evaluate steps that are past; a range of steps holds them instead. */
             if (candidate_operation(memo, candidate)->kind == OPERATOR_SUBQUERY)
                 offered &= (AlternativeSet)~ALTERNATIVE_BIT(AT_INGESTION);
+            /* Windows are merged onward as they close. A query would read the narrow ones. */
+            if (chain_reads_windows(memo, candidate)) offered &= ALTERNATIVE_BIT(AT_INGESTION_KEPT);
             physical->usable[candidate.index] = offered;
             PruneReason reason = NOT_PRUNED;
             for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {

@@ -70,10 +70,24 @@ static inline int64_t interval_window_ms(const Memo *memo, GroupId interval) {
     return stream->kind == OPERATOR_WINDOW_CHAIN ? stream->step_ms : 0;
 }
 
+static inline bool chain_reads_windows(const Memo *memo, CandidateId candidate) {
+    return candidate_operation(memo, candidate)->kind == OPERATOR_WINDOW_CHAIN &&
+           group_family(memo, candidate_input(memo, candidate, 0));
+}
+
+/* The scan or steps whose rows are in a chain's windows. */
+static inline GroupId rows_of_chain(const Memo *memo, GroupId chain) {
+    GroupId input = group_input(memo, chain, 0);
+    return group_family(memo, input) ? group_input(memo, input, 0) : input;
+}
+
 /* How long beforehand a reader must be known, to read a kept chain back to `need_ms`. Steps look
- * further back themselves, so their chain is read only in a steady state. */
+ * further back themselves, so their chain is read only in a steady state. A running total
+ * starts earlier than its window does. */
 static inline int64_t notice_for_windows_ms(const Memo *memo, GroupId chain, int64_t need_ms) {
-    return stream_operation(memo, chain)->kind == OPERATOR_STEPS ? INT64_MAX : need_ms;
+    return group_operation(memo, rows_of_chain(memo, chain))->kind == OPERATOR_STEPS
+               ? INT64_MAX
+               : need_ms + group_operation(memo, chain)->range_ms;
 }
 
 /* What the data or the deployment has against one alternative, whatever its neighbours do. */

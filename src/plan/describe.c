@@ -2,6 +2,7 @@
 
 #include "frontend/promql/promql.h"
 #include "frontend/sql/sql.h"
+#include "physical/physical.h"
 
 /* Terms are spelled in the language that they came from. */
 typedef struct {
@@ -52,6 +53,11 @@ static void describe_windows(const Operation *operation, Text *text) {
     text_add(text, " in windows of ");
     text_add_duration(text, operation->step_ms);
     if (operation->flags & FLAG_CLOSED_START) text_add(text, " that hold their start");
+    if (!chain_is_running(operation)) return;
+    text_add(text, operation->flags & FLAG_OLDEST_END
+                       ? ", each with all until the next multiple of "
+                       : ", each with all since the last multiple of ");
+    text_add_duration(text, operation->range_ms);
 }
 
 static void describe_range_part(const Operation *part, Text *text) {
@@ -156,7 +162,10 @@ static void describe_in_steps(const Memo *memo, GroupId group, Text *text) {
         text_add(text, " of ");
     }
     if (memo->candidates.input_count[definition.index])
-        describe_group(memo, group_input(memo, group, 0), text);
+        describe_group(memo,
+                       chain_is_running(operation) ? rows_of_chain(memo, group)
+                                                   : group_input(memo, group, 0),
+                       text);
     describe_windows(operation, text);
     if (operation->family) return;
     if (memo->candidates.input_count[definition.index]) text_add(text, ", then ");
@@ -239,9 +248,15 @@ static void put_settings(JsonWriter json, const Ir *ir, const Operation *operati
         json_put_string(json, "end", operation->flags & FLAG_OLDEST_END ? "oldest" : "newest");
         /* fall through */
     case OPERATOR_WHOLE_WINDOWS:
-    case OPERATOR_WINDOW_CHAIN:
-        if (operation->range_ms) json_put_integer(json, "range_ms", operation->range_ms);
+        if (operation->kind == OPERATOR_WHOLE_WINDOWS || operation->flags & FLAG_OLDEST_END)
+            json_put_integer(json, "range_ms", operation->range_ms);
         json_put_integer(json, "window_ms", operation->step_ms);
+        break;
+    case OPERATOR_WINDOW_CHAIN:
+        json_put_integer(json, "window_ms", operation->step_ms);
+        if (!chain_is_running(operation)) break;
+        json_put_string(json, "end", operation->flags & FLAG_OLDEST_END ? "oldest" : "newest");
+        json_put_integer(json, "range_ms", operation->range_ms);
         break;
     case OPERATOR_FUSED_AGGREGATE:
     case OPERATOR_FUSED_FILTER:

@@ -43,6 +43,14 @@ static bool find_stretch(const Memo *memo, GroupId group, Stretch *stretch) {
             (Stretch){{oldest, inner, taken->flags & FLAG_CLOSED_BOTH}, {oldest, outer, false}};
     else
         *stretch = (Stretch){{newest, -outer, false}, {newest, -inner, false}};
+    /* A total stands for its own end alone, and only it can be read so near the evaluation. */
+    const Operation *stream = stream_operation(memo, group);
+    bool is_newest = taken->kind == OPERATOR_RANGE_END && !(taken->flags & FLAG_OLDEST_END);
+    if (chain_is_running(stream))
+        return taken->kind == OPERATOR_RANGE_END && stream->range_ms == outer &&
+               outer % window == 0 && is_newest == !(stream->flags & FLAG_OLDEST_END) &&
+               (!is_newest || taken->range_ms >= window + inner);
+    if (is_newest && taken->range_ms) return false;
     /* In a range shorter than a window, the two ends would overlap. */
     if (taken->kind == OPERATOR_WHOLE_WINDOWS) return outer == window && taken->range_ms >= window;
     return !window || outer % window == 0;

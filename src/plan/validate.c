@@ -58,12 +58,14 @@ static const char *check_read(Validator *validator, uint32_t node, GroupId group
         return "computes another result than the one wanted";
     if (!(alternatives_readable_by(reader) & ALTERNATIVE_BIT(producer->alternative)))
         return "does not exist when it is read";
-    if (alternative_is_at_ingestion(reader))
+    const Operation *operation = node_operation(plan, producer);
+    if (alternative_is_at_ingestion(reader)) {
+        if (operation->kind == OPERATOR_WINDOW_CHAIN && producer->retention_ms < operation->step_ms)
+            return "is not kept for as long as it is read";
         return SAME_ID(producer->place.context, wanted.context)
                    ? NULL
                    : "runs at other times than it is read";
-
-    const Operation *operation = node_operation(plan, producer);
+    }
     if (operation->kind == OPERATOR_WINDOW_CHAIN) {
         int64_t width = operation->step_ms,
                 grid = context_of(plan->contexts, wanted.context)->grid_ms;
@@ -114,9 +116,15 @@ static const char *check_node(Validator *validator, uint32_t index, uint32_t *cu
     if (alternative_is_at_ingestion(node->alternative) !=
         context_of(plan->contexts, node->place.context)->at_ingestion)
         return "runs at other times than its timing says";
-    if (operation->kind == OPERATOR_STEPS && alternative_is_at_ingestion(node->alternative) &&
+    bool merges_windows = chain_reads_windows(memo, node->candidate);
+    if ((operation->kind == OPERATOR_STEPS || merges_windows) &&
+        alternative_is_at_ingestion(node->alternative) &&
         rows_can_be_late(memo, node_group(plan, node)))
         return "would miss late rows";
+    if (merges_windows &&
+        operation->step_ms %
+            group_operation(memo, candidate_input(memo, node->candidate, 0))->step_ms)
+        return "merges windows that do not tile its own";
     if (!costs_agree(plan_node_cost(plan, node), node->cost)) return "has the wrong cost";
     if (operation->kind == OPERATOR_SCAN && !alternative_is_at_ingestion(node->alternative) &&
         validator->raw_retention_ms[memo->groups.source[node_group(plan, node).index].index] <

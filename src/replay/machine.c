@@ -46,6 +46,7 @@ bool machine_has_dropped(const Machine *machine, const Step *step, int64_t start
 void machine_set_clock(Machine *machine, Clock clock) {
     Memory *memory = machine->memory;
     machine->clock = clock;
+    memory->request_ms = clock.now_ms;
     machine->gave_up = false;
     memory->effort = 0;
     drop_results(memory);
@@ -131,16 +132,9 @@ static Hash readout_key(const Memory *memory, const Step *step) {
                : (Hash){0};
 }
 
-const Rows *machine_read_kept(Machine *machine, const Step *step, Operator *make, Moment moment,
-                              int64_t start_ms, int64_t as_of_ms) {
+static const Rows *refresh(Machine *machine, const Step *step, Operator *make, Moment moment,
+                           int64_t as_of_ms) {
     Memory *memory = machine->memory;
-    Hash readout = readout_key(memory, step);
-    Hash key = HASH_WORDS(step->number, start_ms, HASH_PARTS(readout));
-    uint32_t index = map_intern(&memory->kept_by_key, key, memory->kept.count);
-    if (index == memory->kept.count) VECTOR_PUSH(&memory->kept, (Kept){step, NULL, start_ms, 0});
-    if (memory->kept.items[index].rows && memory->kept.items[index].as_of_ms == as_of_ms)
-        return rows_retain(memory->kept.items[index].rows);
-
     Clock clock = machine->clock;
     bool was_ingesting = memory->is_ingesting;
     machine->clock = (Clock){as_of_ms, as_of_ms, as_of_ms};
@@ -150,7 +144,23 @@ const Rows *machine_read_kept(Machine *machine, const Step *step, Operator *make
     meter_end_refresh(memory->meter, payer, rows);
     memory->is_ingesting = was_ingesting;
     machine->clock = clock;
+    return rows;
+}
 
+const Rows *machine_read_kept(Machine *machine, const Step *step, Operator *make, Moment moment,
+                              int64_t start_ms, int64_t as_of_ms) {
+    Memory *memory = machine->memory;
+    /* A window that was only passed on to another chain is long gone. */
+    if (memory->is_ingesting && memory->request_ms - start_ms > step->retention_ms)
+        return refresh(machine, step, make, moment, as_of_ms);
+    Hash readout = readout_key(memory, step);
+    Hash key = HASH_WORDS(step->number, start_ms, HASH_PARTS(readout));
+    uint32_t index = map_intern(&memory->kept_by_key, key, memory->kept.count);
+    if (index == memory->kept.count) VECTOR_PUSH(&memory->kept, (Kept){step, NULL, start_ms, 0});
+    if (memory->kept.items[index].rows && memory->kept.items[index].as_of_ms == as_of_ms)
+        return rows_retain(memory->kept.items[index].rows);
+
+    const Rows *rows = refresh(machine, step, make, moment, as_of_ms);
     rows_release(memory->kept.items[index].rows);
     memory->kept.items[index] = (Kept){step, rows, start_ms, as_of_ms};
     return rows ? rows_retain(rows) : NULL;
@@ -158,14 +168,14 @@ const Rows *machine_read_kept(Machine *machine, const Step *step, Operator *make
 
 /* A reader gets the latest refresh, whether or not that was at its own time. */
 static const Rows *read_refreshed(Machine *machine, const Step *step, Moment moment) {
-    int64_t refresh = floor_to(MIN(moment.time_ms, machine->clock.now_ms), step->refresh_ms);
-    int64_t start = refresh - step->refresh_ms;
+    int64_t renewed = floor_to(MIN(moment.time_ms, machine->clock.now_ms), step->refresh_ms);
+    int64_t start = renewed - step->refresh_ms;
     const Rows *rows =
-        machine_read_kept(machine, step, step->run, moment_at(refresh), start, refresh);
+        machine_read_kept(machine, step, step->run, moment_at(renewed), start, renewed);
     if (!rows || !machine_has_dropped(machine, step, start)) return rows;
     Rows *none = rows_new();
     if (rows->count || machine->memory->is_rehearsing)
-        none->loss = machine_describe_loss(machine, step, "no longer keeps its result of", refresh);
+        none->loss = machine_describe_loss(machine, step, "no longer keeps its result of", renewed);
     rows_release(rows);
     return none;
 }

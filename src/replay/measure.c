@@ -69,6 +69,8 @@ void measure_work(Verification *verification, const Dataset *samples, Span perio
     /* Giving pages back and faulting them in again would take longer than most operators do. */
     mallopt(M_MMAP_THRESHOLD, 32 << 20);
     mallopt(M_TRIM_THRESHOLD, 1 << 30);
+    /* Otherwise one operator pays for joining up all the small blocks that others have freed. */
+    mallopt(M_MXFAST, 0);
     Replay *replay = &verification->replay;
     Schedules schedules = {.workload = replay->workload};
     IndexVector *queries = &schedules.queries;

@@ -37,6 +37,7 @@ struct Memory {
     KeyNumbers groups; /* scratch */
 
     bool is_ingesting;
+    int64_t request_ms;  /* the clock's time, even while an earlier refresh is made up for */
     int64_t lateness_ms; /* the greatest in the data */
     double effort;       /* of this request: rows and runs */
 

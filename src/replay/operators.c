@@ -128,16 +128,38 @@ static bool run_range(Machine *machine, const Step *step, Moment moment, const R
 
 /* ---- Chains ---- */
 
+static const Rows *read_window(Machine *machine, const Step *step, Moment reader, int64_t last_ms);
+
+/* The stretch that a window's states hold: in a running chain, more than the window. */
+static Span held_by_window(const Operation *chain, int64_t last_ms) {
+    Span span = {last_ms - chain->step_ms, last_ms};
+    if (!chain_is_running(chain)) return span;
+    int64_t shift = closing_shift(chain),
+            start = floor_to(span.after_ms + shift, chain->range_ms) - shift;
+    return chain->flags & FLAG_OLDEST_END ? (Span){span.after_ms, start + chain->range_ms}
+                                          : (Span){start, last_ms};
+}
+
+/* A running total is its own window, and the total of the window before or after it. */
 static bool build_window(Machine *machine, const Step *step, Moment moment,
                          const Rows *const *inputs, Rows *out) {
     (void)inputs;
-    const Rows *input = machine_read(machine, step->inputs[0], moment);
-    if (!input) return false;
-    rows_inherit(out, input);
-    meter_add_rows_read(machine->memory->meter, step, input->count);
-    bool built = summaries_build(machine, step, moment, &input, 1, out);
-    for (uint32_t i = 0; i < out->count; i++) out->items[i].time_ms = moment.span.until_ms;
-    rows_release(input);
+    Span own = moment.span, held = held_by_window(&step->operation, own.until_ms);
+    const Rows *parts[2];
+    uint32_t count = 0;
+    if (held.after_ms < own.after_ms)
+        parts[count++] = read_window(machine, step, moment, own.after_ms);
+    parts[count++] = machine_read(machine, step->inputs[0], moment);
+    if (held.until_ms > own.until_ms && count == 1)
+        parts[count++] = read_window(machine, step, moment, own.until_ms + step->operation.step_ms);
+    bool built = parts[0] && parts[count - 1];
+    for (uint32_t i = 0; built && i < count; i++) {
+        rows_inherit(out, parts[i]);
+        meter_add_rows_read(machine->memory->meter, step, parts[i]->count);
+    }
+    built = built && summaries_build(machine, step, moment, parts, count, out);
+    for (uint32_t i = 0; i < out->count; i++) out->items[i].time_ms = own.until_ms;
+    while (count) rows_release(parts[--count]);
     return built;
 }
 
@@ -150,7 +172,8 @@ static const Rows *read_window(Machine *machine, const Step *step, Moment reader
     reader.whole_windows = false;
     if (!step->is_kept) return machine_run(machine, step, build_window, reader);
     reader.is_pinned = false;
-    int64_t settled = end + (step->at_ingestion ? machine->memory->lateness_ms : 0);
+    int64_t settled = end + held_by_window(&step->operation, last_ms).until_ms - last_ms +
+                      (step->at_ingestion ? machine->memory->lateness_ms : 0);
     return machine_read_kept(machine, step, build_window, reader, end - width,
                              MIN(settled, machine->clock.now_ms));
 }
@@ -162,6 +185,27 @@ static void note_rows_between(Machine *machine, const Step *step, int64_t one, i
     int64_t time = next_row_time(machine, step, MIN(one, other));
     if (time <= MAX(one, other) && time <= machine->clock.now_ms)
         out->loss = machine_describe_loss(machine, step, what, time);
+}
+
+/* The one total that comes nearest to these windows. The reader gets what that holds. */
+static bool read_total(Machine *machine, const Step *step, Moment moment, Span windows, Rows *out) {
+    if (windows.after_ms >= windows.until_ms) return true;
+    const Operation *chain = &step->operation;
+    int64_t last =
+        chain->flags & FLAG_OLDEST_END ? windows.after_ms + chain->step_ms : windows.until_ms;
+    Span held = held_by_window(chain, last);
+    const char *what = "has no total that ends where the range does, at the row of";
+    note_rows_between(machine, step, held.after_ms, windows.after_ms, what, out);
+    note_rows_between(machine, step, held.until_ms, windows.until_ms, what, out);
+    if (machine_has_dropped(machine, step, last - chain->step_ms + closing_shift(chain))) {
+        note_rows_between(machine, step, held.after_ms, held.until_ms,
+                          "no longer keeps the total with the row of", out);
+        return true;
+    }
+    if (machine->memory->is_rehearsing) return true;
+    const Rows *total = read_window(machine, step, moment, last);
+    if (total) rows_absorb(out, total);
+    return total;
 }
 
 /* The closed windows that end in the span. Where its ends cut through windows, the reader gets too
@@ -186,6 +230,7 @@ static bool run_chain(Machine *machine, const Step *step, Moment moment, const R
         note_rows_between(machine, step, held.after_ms, span.after_ms, what, out);
         note_rows_between(machine, step, held.until_ms, span.until_ms, what, out);
     }
+    if (chain_is_running(&step->operation)) return read_total(machine, step, moment, held, out);
     for (int64_t after = held.after_ms; after < held.until_ms; after += width) {
         /* Most windows of sparse data are empty, but their upkeep is part of a plan's work. */
         if (!machine->memory->meter)
@@ -247,6 +292,12 @@ bool operators_prepare(Replay *replay, Step *step, Error *error) {
     step->reads_own_inputs = shared_operators[kind].reads_own_inputs;
     if (step->run && (!step->input_count || step->input_count > shared_operators[kind].most_inputs))
         return fail(error, "%s cannot have %u inputs", operator_name(kind), step->input_count);
+    const Operation *chain = &step->operation;
+    if (chain_is_running(chain) &&
+        (chain->range_ms % chain->step_ms || !step_gives_states(step->inputs[0]) ||
+         chain->range_ms / chain->step_ms > MOST_WINDOWS_IN_TOTAL))
+        return fail(error, "a running total must be of at most %d whole windows of a chain",
+                    MOST_WINDOWS_IN_TOTAL);
     Takes takes = shared_operators[kind].takes;
     for (uint32_t i = 0; i < step->input_count; i++) {
         bool states = step_gives_states(step->inputs[i]);

@@ -263,7 +263,8 @@ bool summaries_prepare(Replay *replay, Step *step, Error *error) {
                                   step->id, built->id);
     step->operation.family = built->operation.family;
     step->parameters = built->parameters;
-    step->is_merged = kind == OPERATOR_SUMMARY_MERGE || built->is_merged;
+    step->is_merged =
+        kind == OPERATOR_SUMMARY_MERGE || kind == OPERATOR_WINDOW_CHAIN || built->is_merged;
     if (kind == OPERATOR_SUMMARY_ESTIMATE) return prepare_estimate(replay, step, error);
     for (uint32_t i = 1; i < step->input_count; i++)
         if (!has_same_states(step->inputs[i], built))

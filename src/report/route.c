@@ -50,6 +50,11 @@ static void add_state_phrase(const Plan *plan, const PlanNode *node, Text *text)
             text_add(text, " straight from rows");
         return;
     }
+    if (chain_is_running(operation)) {
+        text_add(text, " in running totals over ");
+        text_add_duration(text, operation->range_ms);
+        return;
+    }
     text_add(text, " in ");
     text_add_duration(text, operation->step_ms);
     text_add(text, alternative_is_at_ingestion(node->alternative) ? " windows at ingestion"

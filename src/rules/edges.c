@@ -86,7 +86,8 @@ static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees,
     GroupId group = memo->inputs.group[input.index];
     SummaryId summary = memo->candidates.summary[consumer.index];
     OperatorKind kind = candidate_operation(memo, consumer)->kind;
-    if (summary.index && kind != OPERATOR_SUMMARY_BUILD && kind != OPERATOR_WINDOW_CHAIN) {
+    if (summary.index && kind != OPERATOR_SUMMARY_BUILD &&
+        (kind != OPERATOR_WINDOW_CHAIN || group_family(memo, group))) {
         for (uint32_t merged = 0; merged < 2; merged++) {
             uint32_t offer =
                 map_find(sketch_offers, map_key(group.index, summary.index, merged, 0));

@@ -6,11 +6,7 @@
  * minutes. The second needs no raw data. The widths are those that the other window rules chose. */
 #include "rules/ranges.h"
 
-typedef struct {
-    IntegerVector ragged, tiling; /* ascending */
-} Widths;
-
-static Widths widths_offered(const Memo *memo, GroupId state) {
+Widths widths_offered(const Memo *memo, GroupId state) {
     Widths widths = {0};
     FOR_EACH_CANDIDATE (candidate, memo, state) {
         if (candidate_operation(memo, candidate)->kind != OPERATOR_SUMMARY_MERGE) continue;

@@ -91,16 +91,30 @@ static GroupId add_over(const RuleRun *run, Operation operation, GroupId input,
                           run->rule);
 }
 
-GroupId add_windows(const RuleRun *run, const RangedState *state, Operation taken,
-                    int64_t width_ms) {
-    Operation chain = state->build, shift = state->shift;
+bool windows_are_final(const Memo *memo, GroupId states) {
+    const DataFacts *facts = &memo->workload->facts;
+    return facts_are_ingesting(facts) &&
+           !facts_allow_late_rows(facts, group_is_relational(memo, states));
+}
+
+GroupId add_chain(const RuleRun *run, const RangedState *state, int64_t width_ms) {
+    Operation chain = state->build;
     chain.kind = OPERATOR_WINDOW_CHAIN;
     chain.step_ms = width_ms;
     chain.flags = state->range.flags & FLAG_CLOSED_START;
-    GroupId windows = add_over(run, chain, state->rows, state->sizes);
+    return add_over(run, chain, state->rows, state->sizes);
+}
+
+GroupId add_taken(const RuleRun *run, const RangedState *state, Operation taken, GroupId chain) {
+    Operation shift = state->shift;
     shift.flags |= taken.flags & FLAG_ANY_PHASE;
-    if (shift.kind == OPERATOR_TIME_SHIFT) windows = add_over(run, shift, windows, state->sizes);
-    return add_over(run, taken, windows, state->sizes);
+    if (shift.kind == OPERATOR_TIME_SHIFT) chain = add_over(run, shift, chain, state->sizes);
+    return add_over(run, taken, chain, state->sizes);
+}
+
+GroupId add_windows(const RuleRun *run, const RangedState *state, Operation taken,
+                    int64_t width_ms) {
+    return add_taken(run, state, taken, add_chain(run, state, width_ms));
 }
 
 Operation range_end(const RangedState *state, int64_t width_ms, bool oldest) {

@@ -19,6 +19,24 @@ void apply_to_ranged_states(const RuleRun *run, RangeRule rule);
 /* The widest windows that tile its range, wherever it lies; 0 if none do. */
 int64_t widest_tile(const RangedState *state);
 
+/* Those of the chains that chains and whole-windows let a state be merged from. */
+typedef struct {
+    IntegerVector ragged, tiling; /* ascending */
+} Widths;
+
+Widths widths_offered(const Memo *memo, GroupId state);
+
+/* The width at which a window costs about as much as the rows that it leaves to a raw end. */
+int64_t width_of_running_total(const Memo *memo, const RangedState *state);
+
+/* Whether the windows of these states can be built at ingestion, and never change once closed. */
+bool windows_are_final(const Memo *memo, GroupId states);
+
+GroupId add_chain(const RuleRun *run, const RangedState *state, int64_t width_ms);
+
+/* The group of the windows that `taken` takes from a chain, at the state's offset. */
+GroupId add_taken(const RuleRun *run, const RangedState *state, Operation taken, GroupId chain);
+
 /* The group of the windows that `taken` takes from the state's chain of that width. */
 GroupId add_windows(const RuleRun *run, const RangedState *state, Operation taken,
                     int64_t width_ms);

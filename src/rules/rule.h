@@ -32,6 +32,8 @@ void add_range_states(const RuleRun *run);
 void add_fused_aggregates(const RuleRun *run);
 void add_subquery_steps(const RuleRun *run);
 void add_fused_filters(const RuleRun *run);
+void add_running_totals(const RuleRun *run);
+void add_merged_windows(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 

@@ -45,6 +45,8 @@ static const struct {
     {"recorded-results", STEP_REUSE, add_recorded_results, false},
     {"subquery-steps", STEP_STREAMS, add_subquery_steps, false},
     {"fused-filters", STEP_ALONE, add_fused_filters, false},
+    {"running-totals", STEP_WINDOWS, add_running_totals, false},
+    {"merged-windows", STEP_WINDOWS, add_merged_windows, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }

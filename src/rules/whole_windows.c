@@ -87,22 +87,33 @@ static bool add_split(const RuleRun *run, const RangedState *state, int64_t widt
     return true;
 }
 
-static void split_range(const RuleRun *run, const RangedState *state) {
+/* The time in which a state takes in rows that cost as much as a window. */
+static double unit_ms(const Memo *memo, const RangedState *state) {
     bool sketch = family_is_sketch(family_of(state->build.family));
-    double range = (double)state->range.range_ms,
-           unit = row_spacing_ms(run->memo, state) *
-                  (sketch ? ROWS_PER_SKETCH_WINDOW : ROWS_PER_EXACT_WINDOW);
-    /* A window that is narrower than a step would mostly be empty. */
-    const Operation *stream = group_operation(run->memo, state->rows);
-    double least = stream->kind == OPERATOR_STEPS ? priced_step_ms(stream) : 0;
-    int64_t best = nearest_width(fmax(sqrt(range * unit), least));
+    return row_spacing_ms(memo, state) * (sketch ? ROWS_PER_SKETCH_WINDOW : ROWS_PER_EXACT_WINDOW);
+}
+
+/* A window that is narrower than a step would mostly be empty. */
+static int64_t width_for(const Memo *memo, const RangedState *state, double wanted_ms) {
+    const Operation *stream = group_operation(memo, state->rows);
+    return nearest_width(stream->kind == OPERATOR_STEPS ? fmax(wanted_ms, priced_step_ms(stream))
+                                                        : wanted_ms);
+}
+
+int64_t width_of_running_total(const Memo *memo, const RangedState *state) {
+    return width_for(memo, state, 2 * unit_ms(memo, state));
+}
+
+static void split_range(const RuleRun *run, const RangedState *state) {
+    double range = (double)state->range.range_ms, unit = unit_ms(run->memo, state);
+    int64_t best = width_for(run->memo, state, sqrt(range * unit));
     if (range < SHORTEST_RANGE * unit || !add_split(run, state, best)) return;
     for (int64_t width = best; range > MOST_WINDOWS * (double)width;) {
         int64_t coarser = nearest_width(fmin(COARSER_BY * (double)width, range / 6));
         if (coarser == width || !add_split(run, state, coarser)) break;
         width = coarser;
     }
-    int64_t finer = nearest_width(fmax(sqrt((double)best / 2 * unit), least));
+    int64_t finer = width_for(run->memo, state, sqrt((double)best / 2 * unit));
     if ((double)best >= NARROWEST_SPLIT_WINDOW * unit && finer < best) add_split(run, state, finer);
 }
 

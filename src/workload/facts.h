@@ -80,6 +80,12 @@ static inline bool facts_are_ingesting(const DataFacts *facts) {
     return facts->arrival == ARRIVAL_INGESTING || facts->arrival == ARRIVAL_MIXED;
 }
 
+/* Only time series promise by themselves to arrive in order. */
+static inline bool facts_allow_late_rows(const DataFacts *facts, bool of_table) {
+    return facts_are_ingesting(facts) &&
+           (facts->has_out_of_order_bound ? facts->max_out_of_order_ms > 0 : of_table);
+}
+
 /* The entry with this name, or NULL. */
 const SourceFacts *facts_find_entry(const DataFacts *facts, const char *name);
 

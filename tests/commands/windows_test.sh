@@ -30,10 +30,48 @@ test_every_exact_state_gives_the_same_answer_from_whole_windows() {
 test_nested_windows_give_the_same_answer() {
     group one '' 'a=rate(hits[30d])' 'b=changes(level[1w] offset 90s)' >rules.yml
     local nested='[.nodes[] | select(.operator == "RangeEnd" and .summary)] != []'
+    expect_same_answers --disable running-totals
+    holds plan.json "$nested"
+    expect_same_answers --disable running-totals --aligned
+    holds plan.json "$nested"
+}
+
+totals='.nodes[] | select(.operator == "SummaryTumblingWindowChain" and .end)'
+
+test_running_totals_give_the_same_answer() {
+    group one '' 'a=rate(hits[1d])' 'b=changes(level[12h] offset 90s)' 'c=deriv(c[1w])' \
+        'd=max_over_time(d[6h])' >rules.yml
     expect_same_answers
-    holds plan.json "$nested"
-    expect_same_answers --aligned
-    holds plan.json "$nested"
+    holds plan.json "[$totals] | length >= 4"
+    group one 'interval: 1s' 'a=increase(hits[30m])' 'b=max_over_time(level[3h] offset 10s)' >rules.yml
+    echo '{"default_source": {"series_count": 10, "sample_interval": "100ms"}}' >facts.json
+    echo '{"raw_data_retained": false}' >limits.json
+    expect_same_answers --aligned --facts facts.json --deployment-capabilities limits.json
+    holds plan.json "[$totals | .end] | unique == [\"newest\", \"oldest\"]"
+}
+
+test_a_total_that_starts_elsewhere_or_is_dropped_early_gives_a_wrong_answer() {
+    group one '' 'a=max_over_time(hits[1d])' >rules.yml
+    sketchplan plan rules.yml --format json --out right.json
+    local change
+    for change in '.range_ms *= 2' '.retention_ms /= 2' '.end = "oldest"'; do
+        jq "($totals) |= ($change)" right.json >plan.json
+        expect 1 sketchplan verify rules.yml --plan plan.json
+    done
+}
+
+test_a_chain_of_merged_windows_gives_the_same_answer_and_reads_fewer_rows() {
+    group one '' 'a=rate(hits[1d])' >rules.yml
+    expect_same_answers
+    local read=(verify rules.yml --work --format json)
+    sketchplan "${read[@]}" >merged.json
+    sketchplan "${read[@]}" --disable merged-windows >apart.json
+    jq -s 'map(.work.plan.rows_read_per_second)' merged.json apart.json >rows.json
+    holds rows.json '.[0] < .[1]'
+    # Windows of 5m do not make up those of 7m.
+    jq '(.nodes[] | select(.operator == "SummaryTumblingWindowChain" and .window_ms == 300000 and
+        (.end | not))).window_ms = 420000' plan.json >wrong.json
+    expect 1 sketchplan verify rules.yml --plan wrong.json
 }
 
 test_a_thousand_nested_sketches_are_proven_alike_on_any_threads() {

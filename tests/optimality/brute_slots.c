@@ -15,9 +15,13 @@ bool slot_serves(const BruteForce *all, GroupId group, const Slot *slot, Place w
                  Alternative reader, int64_t *need_ms) {
     *need_ms = 0;
     if (!(alternatives_readable_by(reader) & ALTERNATIVE_BIT(slot->alternative))) return false;
-    if (alternative_is_at_ingestion(reader)) return SAME_ID(slot->place.context, wanted.context);
-    const Context *context = context_of(&all->contexts, wanted.context);
     bool chain = is_chain(all, group);
+    if (alternative_is_at_ingestion(reader)) {
+        *need_ms = slot->period_ms;
+        return SAME_ID(slot->place.context, wanted.context) &&
+               chain == alternative_is_kept(slot->alternative);
+    }
+    const Context *context = context_of(&all->contexts, wanted.context);
     if (chain && !wanted.window.any_phase &&
         !falls_on(context, group_operation(all->memo, group)->step_ms))
         return false;
@@ -28,8 +32,8 @@ bool slot_serves(const BruteForce *all, GroupId group, const Slot *slot, Place w
         return has.oldest_ms >= wants.oldest_ms && has.newest_ms <= wants.newest_ms;
     }
     *need_ms = context->oldest_ms + (chain ? wanted.window.oldest_ms : slot->period_ms);
-    bool of_rows = chain && stream_operation(all->memo, group)->kind != OPERATOR_STEPS;
-    bool known_in_time = context->notice_ms >= (of_rows ? *need_ms : INT64_MAX);
+    bool known_in_time = context->notice_ms >=
+                         (chain ? notice_for_windows_ms(all->memo, group, *need_ms) : INT64_MAX);
     bool in_the_past = context->newest_ms + wanted.window.newest_ms >= 0;
     return (wanted.window.any_phase || falls_on(context, slot->period_ms)) && known_in_time &&
            in_the_past;
@@ -89,7 +93,8 @@ static void add_kept_slots(BruteForce *all, GroupId group) {
 
 static void add_input_slots(BruteForce *all, GroupId group, Slot slot) {
     const Memo *memo = all->memo;
-    if (is_chain(all, group) && slot.place.window.any_phase) return;
+    if (is_chain(all, group) && (slot.place.window.any_phase || slot.alternative == AT_INGESTION))
+        return;
     Alternative timing = alternative_is_at_ingestion(slot.alternative) ? AT_INGESTION : AT_QUERY;
     FOR_EACH_CANDIDATE (candidate, memo, group) {
         if (!(all->physical->usable[candidate.index] & ALTERNATIVE_BIT(slot.alternative))) continue;

@@ -28,6 +28,8 @@ static void expect_one_chain(const char *operator, const char * accuracy) {
     for (int i = 1; i <= 200; i++)
         text_format(&query, "%s quantile_over_time(%g, x[1h]) ", i > 1 ? operator: "", i / 250.0);
     PlanOptions options = plan_options_default();
+    EXPECT(plan_options_disable(&options, "running-totals") &&
+           plan_options_disable(&options, "merged-windows"));
     Trial *trial =
         trial_of_json(workload_json(entry_json(text_string(&query), accuracy), ""), &options);
     text_free(&query);

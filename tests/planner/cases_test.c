@@ -194,6 +194,7 @@ static void run_topic(const char *topic) {
     TOPIC(latency)                                                                                 \
     TOPIC(levels)                                                                                  \
     TOPIC(measured)                                                                                \
+    TOPIC(merged_windows)                                                                          \
     TOPIC(nested_windows)                                                                          \
     TOPIC(output)                                                                                  \
     TOPIC(physical)                                                                                \
@@ -201,6 +202,7 @@ static void run_topic(const char *topic) {
     TOPIC(properties)                                                                              \
     TOPIC(range_states)                                                                            \
     TOPIC(rollup)                                                                                  \
+    TOPIC(running_totals)                                                                          \
     TOPIC(schedules)                                                                               \
     TOPIC(shared_selections)                                                                       \
     TOPIC(sizes)                                                                                   \

@@ -51,7 +51,9 @@ static const PlanNode *node_in_box(const Drawing *drawing, uint32_t box) {
 static void describe_kind(const Plan *plan, const PlanNode *node, Text *text) {
     const Operation *operation = node_operation(plan, node);
     bool is_chain = operation->kind == OPERATOR_WINDOW_CHAIN;
-    text_add(text, is_chain ? "Window chain" : operator_name(operation->kind));
+    text_add(text, chain_is_running(operation) ? "Running total"
+                   : is_chain                  ? "Window chain"
+                                               : operator_name(operation->kind));
     if (is_chain || operation->kind == OPERATOR_SUMMARY_BUILD)
         describe_size(plan->memo, node->summary, text);
     if (!alternative_is_kept(node->alternative)) return;

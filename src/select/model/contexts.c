@@ -96,7 +96,7 @@ static Window window_taken_by(const Operation *operation) {
     if (operation->flags & FLAG_OLDEST_END)
         window.newest_ms = operation->range_ms - operation->step_ms;
     else if (operation->kind == OPERATOR_RANGE_END)
-        window.oldest_ms = operation->step_ms;
+        window.oldest_ms = operation->range_ms ? operation->range_ms : operation->step_ms;
     if (operation->flags & FLAG_CLOSED_BOTH) window.oldest_ms++;
     return window;
 }

@@ -178,8 +178,9 @@ static void link_covers(Readers *all, uint32_t position) {
 
 bool site_can_run(const Model *model, const Site *site) {
     const Operation *operation = group_operation(model->memo, site->group);
-    if (operation->kind != OPERATOR_WINDOW_CHAIN || alternative_is_at_ingestion(site->alternative))
-        return true;
+    if (operation->kind != OPERATOR_WINDOW_CHAIN) return true;
+    if (alternative_is_at_ingestion(site->alternative))
+        return alternative_is_kept(site->alternative);
     int64_t grid = context_of(&model->contexts, site->place.context)->grid_ms;
     return !site->place.window.any_phase && grid > 0 && grid % operation->step_ms == 0;
 }
@@ -209,6 +210,19 @@ static void link_readers(Readers *all) {
         model->sites.items[reader.id.index].first_link = first;
         model->sites.items[reader.id.index].link_count = model->links.count - first;
     }
+}
+
+/* A chain passes each window on to other chains as it closes, and so keeps that one at least. */
+static void link_onward_windows(Readers *all) {
+    Model *model = all->model;
+    Place place = {INGESTION_CONTEXT, {0}};
+    SiteId passed = model_find_site(model, all->group, place, AT_INGESTION);
+    if (!HAS_ID(passed)) return;
+    uint32_t first = model->links.count;
+    int64_t width = group_operation(model->memo, all->group)->step_ms;
+    link_kept(all, place, AT_INGESTION_KEPT, width, width);
+    model->sites.items[passed.index].first_link = first;
+    model->sites.items[passed.index].link_count = model->links.count - first;
 }
 
 static void want_inputs(Model *model, SiteId id) {
@@ -247,6 +261,7 @@ void find_sites(Model *model) {
         FOR_EACH_CANDIDATE (candidate, memo, all.group)
             all.usable |= model->physical->usable[candidate.index];
         link_readers(&all);
+        if (all.usable & ALTERNATIVE_BIT(AT_INGESTION_KEPT)) link_onward_windows(&all);
         for (SiteId site = model->first_site[all.group.index]; HAS_ID(site);
              site = model->sites.items[site.index].next)
             want_inputs(model, site);
