@@ -57,6 +57,7 @@ void memo_free(Memo *memo) {
     VECTOR_FREE(&memo->writers);
     VECTOR_FREE(&memo->order);
     map_free(&memo->recorder_by_group);
+    map_free(&memo->spelled_groups);
     map_free(&memo->group_by_hash);
     map_free(&memo->source_by_name);
     map_free(&memo->summary_by_hash);

@@ -182,9 +182,10 @@ typedef struct {
     GuaranteeTable guarantees;
     DemandTable demands;
     GridTable grids;
-    GroupList roots;   /* per query; no id where it is not planned */
-    GroupList writers; /* the results of recording rules, by source */
-    GroupList order;   /* after memo_sort: every group, after all that any candidate of it reads */
+    GroupList roots;    /* per query; no id where it is not planned */
+    GroupList writers;  /* the results of recording rules, by source */
+    GroupList order;    /* after memo_sort: every group, after all that any candidate of it reads */
+    Map spelled_groups; /* a set: see rules/spelled_values.h */
     Map recorder_by_group; /* the rule whose series may be read in a result's place */
     Map group_by_hash, source_by_name, summary_by_hash, level_by_hash, grid_by_group;
 } Memo;

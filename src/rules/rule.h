@@ -5,10 +5,11 @@
 
 typedef struct {
     Memo *memo;
-    uint8_t rule;            /* the running rule's number, to mark what it adds */
-    uint32_t group_count;    /* when the step began: later groups are the rules' own */
-    const bool *approximate; /* Pass 1, per group: some query above it accepts an error */
-    Shares *shares;          /* while sketches are sized: where to ask for further levels */
+    uint8_t rule;             /* the running rule's number, to mark what it adds */
+    uint32_t group_count;     /* when the step began: later groups are the rules' own */
+    const bool *approximate;  /* Pass 1, per group: some query above it accepts an error */
+    Shares *shares;           /* while sketches are sized: where to ask for further levels */
+    double *reads_per_second; /* while windows are added, per group: 0 where it is not known */
 } RuleRun;
 
 void add_split_measures(const RuleRun *run);
@@ -34,10 +35,12 @@ void add_subquery_steps(const RuleRun *run);
 void add_fused_filters(const RuleRun *run);
 void add_running_totals(const RuleRun *run);
 void add_merged_windows(const RuleRun *run);
+void add_scheduled_widths(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 
-/* False where it is foreign, reads an enclosing query's row, or calls a volatile function. */
+/* False where it is foreign, reads an enclosing query's row, calls a volatile function, or must
+ * keep its last bits. */
 bool may_be_rewritten(const Memo *memo, GroupId group);
 
 /* Whether the group is an aggregate whose parameter, if it has one, is a literal that a state can

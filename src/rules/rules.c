@@ -5,6 +5,7 @@
 #include "rules/edges.h"
 #include "rules/grids.h"
 #include "rules/rule.h"
+#include "rules/spelled_values.h"
 
 typedef enum {
     STEP_WRITTEN,
@@ -47,6 +48,7 @@ static const struct {
     {"fused-filters", STEP_ALONE, add_fused_filters, false},
     {"running-totals", STEP_WINDOWS, add_running_totals, false},
     {"merged-windows", STEP_WINDOWS, add_merged_windows, false},
+    {"scheduled-widths", STEP_STREAMS, add_scheduled_widths, false},
 };
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }
@@ -82,6 +84,7 @@ static bool *find_approximate_groups(const Memo *memo, RuleOptions options) {
 }
 
 void rules_pass1(Memo *memo, RuleOptions options) {
+    find_spelled_values(memo);
     run_step(memo, options, STEP_SPLIT, (RuleRun){0});
     bool *approximate = find_approximate_groups(memo, options);
     run_step(memo, options, STEP_ALONE, (RuleRun){.approximate = approximate});
@@ -101,11 +104,12 @@ static void meet_targets(Memo *memo, RuleOptions options) {
 }
 
 void rules_reuse(Memo *memo, RuleOptions options) {
+    find_spelled_values(memo);
     run_step(memo, options, STEP_REUSE, (RuleRun){0});
 }
 
 void rules_pass2(Memo *memo, RuleOptions options) {
-    rules_reuse(memo, options);
+    run_step(memo, options, STEP_REUSE, (RuleRun){0});
     memo_sort(memo);
     bool has_sketches = memo->summaries.count > 1;
     if (has_sketches) {
@@ -114,9 +118,11 @@ void rules_pass2(Memo *memo, RuleOptions options) {
         connect_and_prune(memo);
     }
     uint32_t candidates = memo->candidates.count;
-    run_step(memo, options, STEP_STREAMS, (RuleRun){0});
+    RuleRun windows = {.reads_per_second = ALLOCATE(double, memo->groups.count)};
+    run_step(memo, options, STEP_STREAMS, windows);
     find_grids(memo);
-    run_step(memo, options, STEP_WINDOWS, (RuleRun){0});
+    run_step(memo, options, STEP_WINDOWS, windows);
+    free(windows.reads_per_second);
     if (has_sketches && memo->candidates.count == candidates) return;
     if (memo->candidates.count > candidates) memo_sort(memo);
     connect_and_prune(memo);

@@ -2,12 +2,14 @@
 
 #include "memo/contract.h"
 #include "memo/guarantee.h"
+#include "rules/spelled_values.h"
 
 #include <math.h>
 
 bool may_be_rewritten(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
-    return !group_is_foreign(memo, group) && !(operation->flags & FLAG_CORRELATED) &&
+    return !group_is_foreign(memo, group) && !value_is_spelled(memo, group) &&
+           !(operation->flags & FLAG_CORRELATED) &&
            !(operation_term_traits(&memo->ir, operation) & TERM_VOLATILE);
 }
 
@@ -121,7 +123,9 @@ GroupId samples_under_both(const Memo *memo, GroupId group) {
     if (across->kind != OPERATOR_AGGREGATE || across->grouping == GROUPING_SERIES)
         return NO_ID(GroupId);
     GroupId per_series = group_input(memo, group, 0);
-    if (group_operation(memo, per_series)->grouping != GROUPING_SERIES) return NO_ID(GroupId);
+    if (group_operation(memo, per_series)->grouping != GROUPING_SERIES ||
+        value_is_spelled(memo, group))
+        return NO_ID(GroupId);
     /* The inner function drops the metric name: it must be no key, nor tell series apart. */
     GroupId samples = group_input(memo, per_series, 0);
     bool fuses = is_range_of_one_metric(memo, samples) && !has_metric_name(&memo->ir, across->keys);

@@ -19,6 +19,9 @@ static const int64_t widths_ms[] = {SECOND,     5 * SECOND,  10 * SECOND, 30 * S
                                     5 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR,        2 * HOUR,
                                     4 * HOUR,   12 * HOUR,   DAY,         4 * DAY,     16 * DAY};
 
+/* Of what an exact window costs a reader that runs each minute; the rest is for merging it. */
+#define SHARE_FOR_HOLDING 0.7
+
 enum {
     /* Keeping and merging a window costs about as much as reading this many rows again. */
     ROWS_PER_EXACT_WINDOW = 6,
@@ -117,10 +120,32 @@ static void split_range(const RuleRun *run, const RangedState *state) {
     if ((double)best >= NARROWEST_SPLIT_WINDOW * unit && finer < best) add_split(run, state, finer);
 }
 
+/* The unit above is for a read a minute. A window is merged at each read, but held between them. A
+ * sketch gets no further width, which would come in each of its sizes. */
+static void split_for_schedule(const RuleRun *run, const RangedState *state) {
+    double reads_per_minute = 60 * run->reads_per_second[state->group.index];
+    if (reads_per_minute == 0 || fabs(log2(reads_per_minute)) < 1.5 ||
+        family_is_sketch(family_of(state->build.family)))
+        return;
+    double range = (double)state->range.range_ms,
+           unit = unit_ms(run->memo, state) *
+                  (1 - SHARE_FOR_HOLDING + SHARE_FOR_HOLDING / reads_per_minute);
+    if (range < SHORTEST_RANGE * unit) return;
+    int64_t width = width_for(run->memo, state, sqrt(range * unit));
+    Widths offered = widths_offered(run->memo, state->group);
+    bool is_new = true;
+    for (uint32_t i = 0; i < offered.ragged.count; i++) is_new &= offered.ragged.items[i] != width;
+    if (is_new) add_split(run, state, width);
+    VECTOR_FREE(&offered.ragged);
+    VECTOR_FREE(&offered.tiling);
+}
+
 static void split_cluster(const RuleRun *run, const RangedState *states, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        if (!(run->memo->groups.traits[states[i].group.index] & TRAIT_UNKEEPABLE))
-            split_range(run, &states[i]);
+    for (const RangedState *state = states; state < states + count; state++) {
+        if (run->memo->groups.traits[state->group.index] & TRAIT_UNKEEPABLE) continue;
+        split_range(run, state);
+        split_for_schedule(run, state);
+    }
 }
 
 void add_whole_windows(const RuleRun *run) {

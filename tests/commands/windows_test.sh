@@ -100,6 +100,13 @@ test_fused_filters_give_the_same_answer() {
     expect 1 sketchplan verify rules.yml --plan plan.json
 }
 
+test_values_that_become_labels_keep_their_last_bits() {
+    group one '' 'a=count_values("v", predict_linear(a[6h], 600))' \
+        'b=count_values("v", max(rate(b[6h])) / sum(sum_over_time(c[6h])))' >rules.yml
+    expect_same_answers
+    expect_same_answers --aligned
+}
+
 test_steps_that_are_evaluated_at_ingestion_give_the_same_answer() {
     group one '' 'a=avg_over_time(sum by (job) (a)[3h:])' \
         'b=max_over_time(rate(b[5m] offset 1m)[6h:5m] offset 7s)' \

@@ -101,7 +101,8 @@ static Below inspect(Inspector *inspector, Node *node, MetricSet tolerated) {
                     operation->kind == OPERATOR_PROJECT;
     bool is_mixed = all.sources & (all.sources - 1);
     if ((joins && (!is_fixed || all.may_be_estimated)) ||
-        (is_mixed && operation->kind == OPERATOR_SUBQUERY))
+        (is_mixed &&
+         (operation->kind == OPERATOR_SUBQUERY || operation->function == FUNCTION_COUNT_VALUES)))
         inspector->is_separable = false;
     if (joins && inspector->is_separable) note_set(inspector, all.sources);
     all.may_be_estimated |= tolerated && operation->kind == OPERATOR_AGGREGATE &&
