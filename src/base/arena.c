@@ -24,7 +24,7 @@ struct ArenaBlock {
 
 enum { FIRST_BLOCK_BYTES = 4096, LARGEST_BLOCK_BYTES = 1 << 20 };
 
-void *arena_allocate(Arena *arena, size_t count, size_t size) {
+void *arena_reserve(Arena *arena, size_t count, size_t size) {
     CHECK(size == 0 || count < SIZE_MAX / 2 / size);
     size_t bytes = (count * size + GUARD_BYTES + 7) & ~(size_t)7;
     ArenaBlock *block = arena->newest;
@@ -40,12 +40,17 @@ void *arena_allocate(Arena *arena, size_t count, size_t size) {
     void *memory = block->bytes + arena->used;
     arena->used += bytes;
     ASAN_UNPOISON_MEMORY_REGION(memory, count * size);
-    return memset(memory, 0, count * size);
+    return memory;
+}
+
+void *arena_allocate(Arena *arena, size_t count, size_t size) {
+    return memset(arena_reserve(arena, count, size), 0, count * size);
 }
 
 char *arena_copy(Arena *arena, const void *bytes, size_t length) {
-    char *copy = arena_allocate(arena, length + 1, 1);
+    char *copy = arena_reserve(arena, length + 1, 1);
     if (length) memcpy(copy, bytes, length);
+    copy[length] = 0;
     return copy;
 }
 

@@ -14,6 +14,10 @@ typedef struct {
 void *arena_allocate(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_allocate((arena), (count), sizeof(Type)))
 
+/* The same without the zeros, for large arrays that are written before they are read. */
+void *arena_reserve(Arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
+#define ARENA_RAW(arena, Type, count) ((Type *)arena_reserve((arena), (count), sizeof(Type)))
+
 /* A copy with a NUL after it. */
 char *arena_copy(Arena *arena, const void *bytes, size_t length);
 char *arena_string(Arena *arena, const char *string);

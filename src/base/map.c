@@ -12,7 +12,7 @@ struct __attribute__((packed, aligned(4))) MapEntry {
 
 enum { FIRST_CAPACITY = 64 };
 
-static MapEntry *probe(const Map *map, Hash key) {
+static inline MapEntry *probe(const Map *map, Hash key) {
     /* Packed ids are far from random, so they need mixing. */
     uint64_t mixed = (key.low ^ key.low >> 32) * 0x9E3779B97F4A7C15U + key.high;
     mixed = (mixed ^ mixed >> 32) * 0xD6E8FEB86659FD93U;
@@ -23,10 +23,13 @@ static MapEntry *probe(const Map *map, Hash key) {
     }
 }
 
-static void grow(Map *map) {
-    CHECK(map->capacity < UINT32_MAX / 2);
+static bool has_room(const Map *map, uint32_t count) { return count <= map->capacity / 4 * 3; }
+
+void map_reserve(Map *map, uint32_t count) {
+    if (has_room(map, count)) return;
+    CHECK(count < UINT32_MAX / 4);
     Map old = *map;
-    map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    while (!has_room(map, count)) map->capacity = MAX(2 * map->capacity, FIRST_CAPACITY);
     map->entries = ALLOCATE(MapEntry, map->capacity);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value_plus_one) *probe(map, old.entries[i].key) = old.entries[i];
@@ -38,7 +41,7 @@ uint32_t map_find(const Map *map, Hash key) {
 }
 
 uint32_t map_intern(Map *map, Hash key, uint32_t value) {
-    if (map->count >= map->capacity / 4 * 3) grow(map);
+    if (!has_room(map, map->count + 1)) map_reserve(map, map->count + 1);
     MapEntry *entry = probe(map, key);
     if (!entry->value_plus_one) {
         *entry = (MapEntry){key, value + 1};

@@ -22,6 +22,9 @@ uint32_t map_find(const Map *map, Hash key);
 /* The key's value, after setting it to `value` if the key was absent. */
 uint32_t map_intern(Map *map, Hash key, uint32_t value);
 
+/* Makes room for this many entries at once. */
+void map_reserve(Map *map, uint32_t count);
+
 /* Takes time in proportion to the entries held, not to the most ever held. */
 void map_clear(Map *map);
 void map_free(Map *map);

@@ -264,6 +264,19 @@ static inline GroupId candidate_input(const Memo *memo, CandidateId candidate, u
     return memo->inputs.group[memo->candidates.first_input[candidate.index].index + position];
 }
 
+/* Whether they differ at most in their sketches' size or their level. `other` may be no id. */
+static inline bool candidates_are_alike(const Memo *memo, CandidateId candidate,
+                                        CandidateId other) {
+    const CandidateTable *all = &memo->candidates;
+    if (!HAS_ID(other) || !SAME_ID(all->operation[candidate.index], all->operation[other.index]) ||
+        all->input_count[candidate.index] != all->input_count[other.index])
+        return false;
+    for (uint32_t i = 0; i < all->input_count[candidate.index]; i++)
+        if (!SAME_ID(candidate_input(memo, candidate, i), candidate_input(memo, other, i)))
+            return false;
+    return true;
+}
+
 static inline bool candidate_is_alive(const Memo *memo, CandidateId candidate) {
     return memo->candidates.fate[candidate.index] == FATE_ALIVE;
 }

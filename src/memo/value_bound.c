@@ -19,7 +19,7 @@ static double series_bound(const SourceFacts *facts) {
 
 static bool has_label(const LabelFacts *set, const char *name) {
     for (uint32_t i = 0; i < set->label_count; i++)
-        if (strcmp(set->labels[i], name) == 0) return true;
+        if (set->labels[i][0] == name[0] && strcmp(set->labels[i], name) == 0) return true;
     return false;
 }
 
@@ -35,7 +35,8 @@ double label_value_bound(const Memo *memo, GroupId group, TermId label) {
 /* The smallest product of stated counts that covers the names: a set cover over their subsets. */
 static double cheapest_cover(const SourceFacts *facts, const char *const *names, uint32_t count) {
     uint32_t all = (1U << count) - 1;
-    double product[1U << MOST_COMBINED_KEYS] = {1};
+    double product[1U << MOST_COMBINED_KEYS];
+    product[0] = 1;
     for (uint32_t subset = 1; subset <= all; subset++) product[subset] = INFINITY;
     for (uint32_t i = 0; i < facts->label_set_count; i++) {
         const LabelFacts *set = &facts->label_sets[i];
@@ -44,7 +45,7 @@ static double cheapest_cover(const SourceFacts *facts, const char *const *names,
             if (has_label(set, names[name])) covered |= 1U << name;
         for (uint32_t subset = all; covered && subset > 0; subset--)
             product[subset] =
-                fmin(product[subset], product[subset & ~covered] * set->distinct_values);
+                MIN(product[subset], product[subset & ~covered] * set->distinct_values);
     }
     return product[all];
 }

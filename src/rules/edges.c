@@ -88,7 +88,8 @@ static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees,
     OperatorKind kind = candidate_operation(memo, consumer)->kind;
     if (summary.index && kind != OPERATOR_SUMMARY_BUILD &&
         (kind != OPERATOR_WINDOW_CHAIN || group_family(memo, group))) {
-        for (uint32_t merged = 0; merged < 2; merged++) {
+        uint32_t kinds = 1 + merging_matters(group_family(memo, group));
+        for (uint32_t merged = 0; merged < kinds; merged++) {
             uint32_t offer =
                 map_find(sketch_offers, map_key(group.index, summary.index, merged, 0));
             if (offer != NO_INDEX) add_edge(memo, input, offer, NO_INDEX);
@@ -103,6 +104,7 @@ static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees,
 
 void build_edges(Memo *memo) {
     Map sketch_offers = {0}, guarantees = {0};
+    if (memo->summaries.count > 1) map_reserve(&sketch_offers, memo->candidates.count / 2);
     build_offers(memo, &sketch_offers);
 
     const GuaranteeTable *table = &memo->guarantees;

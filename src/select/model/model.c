@@ -8,8 +8,10 @@ typedef struct {
 
 typedef struct {
     Model *model;
-    const AlternativeSet *usable; /* per candidate */
+    const AlternativeSet *usable;   /* per candidate */
+    VECTOR(CandidateId) candidates; /* the usable ones of the current group */
     Drafts drafts;
+    const Site *input_sites[MAX_INPUTS]; /* of the current candidate */
     VECTOR(Choice) choices[MAX_INPUTS];
     Map readouts; /* those drafted for the current site */
     VECTOR(Site *) sites;
@@ -83,18 +85,26 @@ static uint32_t first_result_from(const Model *model, const Site *site, OfferId 
     return low;
 }
 
-static bool find_choices(Builder *builder, const Site *site, CandidateId candidate) {
+static void find_input_sites(Builder *builder, const Site *site, CandidateId candidate) {
     Model *model = builder->model;
     const Memo *memo = model->memo;
     Place place =
         place_of_inputs(&model->contexts, candidate_operation(memo, candidate), site->place);
     Alternative inputs_at =
         alternative_is_at_ingestion(site->alternative) ? AT_INGESTION : AT_QUERY;
+    for (uint32_t i = 0; i < memo->candidates.input_count[candidate.index]; i++) {
+        SiteId found =
+            model_find_site(model, candidate_input(memo, candidate, i), place, inputs_at);
+        builder->input_sites[i] = &model->sites.items[found.index];
+    }
+}
+
+static bool find_choices(Builder *builder, CandidateId candidate) {
+    const Model *model = builder->model;
+    const Memo *memo = model->memo;
     uint32_t position = 0;
     FOR_EACH_INPUT (input, memo, candidate) {
-        const Site *from =
-            &model->sites.items
-                 [model_find_site(model, memo->inputs.group[input.index], place, inputs_at).index];
+        const Site *from = builder->input_sites[position];
         builder->choices[position].count = 0;
         FOR_EACH_EDGE (edge, memo, input) {
             if (memo->edges.verdict[edge.index]) continue;
@@ -197,10 +207,14 @@ static void draft_executions(Builder *builder, const Site *site) {
     const Memo *memo = model->memo;
     Run run = run_at(&model->contexts, &model->costs->model, site->place, site->alternative);
     map_clear(&builder->readouts);
-    FOR_EACH_CANDIDATE (candidate, memo, site->group) {
-        if (!(builder->usable[candidate.index] & ALTERNATIVE_BIT(site->alternative)) ||
-            !find_choices(builder, site, candidate))
-            continue;
+    CandidateId previous = NO_ID(CandidateId);
+    for (uint32_t i = 0; i < builder->candidates.count; i++) {
+        CandidateId candidate = builder->candidates.items[i];
+        if (!(builder->usable[candidate.index] & ALTERNATIVE_BIT(site->alternative))) continue;
+        if (!candidates_are_alike(memo, candidate, previous))
+            find_input_sites(builder, site, candidate);
+        previous = candidate;
+        if (!find_choices(builder, candidate)) continue;
         if (candidate_reads_sketch(memo, candidate))
             draft_readouts(builder, site, candidate, run);
         else
@@ -292,7 +306,9 @@ static int compare_sites(const void *left, const void *right) {
 
 static void build_group(Builder *builder, GroupId group) {
     Model *model = builder->model;
-    builder->sites.count = 0;
+    builder->sites.count = builder->candidates.count = 0;
+    FOR_EACH_CANDIDATE (candidate, model->memo, group)
+        if (builder->usable[candidate.index]) VECTOR_PUSH(&builder->candidates, candidate);
     for (SiteId site = model->first_site[group.index]; HAS_ID(site);
          site = model->sites.items[site.index].next)
         VECTOR_PUSH(&builder->sites, &model->sites.items[site.index]);
@@ -339,6 +355,7 @@ static void build_graph(Model *model, const AlternativeSet *usable) {
     Builder builder = {.model = model, .usable = usable};
     for (uint32_t i = 0; i < memo->order.count; i++) build_group(&builder, memo->order.items[i]);
     VECTOR_FREE(&builder.drafts);
+    VECTOR_FREE(&builder.candidates);
     VECTOR_FREE(&builder.sites);
     for (uint32_t i = 0; i < MAX_INPUTS; i++) VECTOR_FREE(&builder.choices[i]);
     map_free(&builder.readouts);

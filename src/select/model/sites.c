@@ -225,14 +225,38 @@ static void link_onward_windows(Readers *all) {
     model->sites.items[passed.index].link_count = model->links.count - first;
 }
 
-static void want_inputs(Model *model, SiteId id) {
+/* Candidates in a row that differ only in size, and so want the same inputs. */
+typedef struct {
+    CandidateId candidate;
+    AlternativeSet usable; /* by any of them */
+} Expressed;
+
+typedef VECTOR(Expressed) Expressions;
+
+/* Returns the alternatives that some candidate can use. */
+static AlternativeSet list_expressions(const Model *model, GroupId group, Expressions *all) {
+    AlternativeSet by_any = 0;
+    all->count = 0;
+    FOR_EACH_CANDIDATE (candidate, model->memo, group) {
+        AlternativeSet usable = model->physical->usable[candidate.index];
+        if (!usable) continue;
+        if (!all->count ||
+            !candidates_are_alike(model->memo, candidate, VECTOR_LAST(all).candidate))
+            VECTOR_PUSH(all, (Expressed){candidate, 0});
+        VECTOR_LAST(all).usable |= usable;
+        by_any |= usable;
+    }
+    return by_any;
+}
+
+static void want_inputs(Model *model, SiteId id, const Expressions *all) {
     const Memo *memo = model->memo;
     Site site = model->sites.items[id.index];
     if (!site_can_run(model, &site) || group_is_foreign(memo, site.group)) return;
     Alternative inputs_at = alternative_is_at_ingestion(site.alternative) ? AT_INGESTION : AT_QUERY;
-    FOR_EACH_CANDIDATE (candidate, memo, site.group) {
-        if (!(model->physical->usable[candidate.index] & ALTERNATIVE_BIT(site.alternative)))
-            continue;
+    for (const Expressed *next = all->items; next < all->items + all->count; next++) {
+        if (!(next->usable & ALTERNATIVE_BIT(site.alternative))) continue;
+        CandidateId candidate = next->candidate;
         const Operation *operation = candidate_operation(memo, candidate);
         Place place = place_of_inputs(&model->contexts, operation, site.place);
         FOR_EACH_INPUT (input, memo, candidate)
@@ -255,17 +279,17 @@ void find_sites(Model *model) {
 
     /* Readers come first in this order, so a group's sites are all known when its turn comes. */
     Readers all = {.model = model};
+    Expressions expressions = {0};
     for (uint32_t i = memo->order.count; i-- > 0;) {
         all.group = memo->order.items[i];
-        all.usable = 0;
-        FOR_EACH_CANDIDATE (candidate, memo, all.group)
-            all.usable |= model->physical->usable[candidate.index];
+        all.usable = list_expressions(model, all.group, &expressions);
         link_readers(&all);
         if (all.usable & ALTERNATIVE_BIT(AT_INGESTION_KEPT)) link_onward_windows(&all);
         for (SiteId site = model->first_site[all.group.index]; HAS_ID(site);
              site = model->sites.items[site.index].next)
-            want_inputs(model, site);
+            want_inputs(model, site, &expressions);
     }
+    VECTOR_FREE(&expressions);
     VECTOR_FREE(&all.readers);
     VECTOR_FREE(&all.periods);
     for (uint32_t i = 0; i < model->ladders.count; i++)
