@@ -96,13 +96,15 @@ TEST(flow_bounds_are_valid_and_beat_the_ascent) {
                            .disabled_reductions = 1U << LOCAL_SEARCH,
                            .work = &work,
                            .arena = &arena,
+                           .has_flows = true,
                            .cutoff = INFINITY,
                            .needed = ARENA_NEW(&arena, bool, block.result_count)};
         attempt.cost = block_evaluate(&block, block.choice, attempt.needed);
         attempt_ascent(&attempt);
         if (!attempt_is_settled(&attempt)) {
             double ascent_bound = attempt.bound;
-            Flows *flows = flows_begin(&block, attempt.cost, &work, &arena);
+            Flows *flows =
+                flows_begin(&block, attempt.cost, attempt.ascent, &attempt.trail, &arena);
             for (int i = 0; i < 3; i++) attempt_flows(&attempt, flows);
             flows_free(flows);
             tighter_count += attempt.bound > ascent_bound * (1 + 1e-6);
@@ -111,6 +113,7 @@ TEST(flow_bounds_are_valid_and_beat_the_ascent) {
                     EXPECT(attempt.way_bounds[best.way_of_result[result]] <=
                            best.cost * (1 + 1e-9));
         }
+        trail_free(&attempt.trail);
         EXPECT(attempt.bound <= best.cost * (1 + 1e-9));
         free(best.way_of_result);
         free(block.choice);

@@ -5,7 +5,6 @@
  * Their least cost moves into the bound, and the set grows through the way that became free. */
 #pragma once
 
-#include "base/map.h"
 #include "base/vector.h"
 #include "select/search/block.h"
 #include "select/search/work.h"
@@ -26,20 +25,30 @@ static inline void dual_pay(Dual *dual, const Block *block, uint32_t way, double
     dual->reduced_cost[way] = rest > 1e-14 * block->cost[way] ? rest : 0;
 }
 
-/* For a required result and a result: how much the bound rose while its set held that result. */
+/* How much the bound rose in one turn of a required result, while its set held this result. */
 typedef struct {
-    Map index;
-    NumberVector values;
-} Potentials;
+    uint32_t result;
+    float rise;
+} Rise;
 
-/* NULL if the set never held the result. */
-const double *potentials_find(const Potentials *potentials, uint32_t required, uint32_t result);
-void potentials_free(Potentials *potentials);
+typedef struct {
+    uint32_t first_rise, end_rise;
+    uint32_t earlier; /* turn of the same required result, plus one; 0 for none */
+} Turn;
+
+/* The record of an ascent. Summed over a required result's turns, the rises are its potentials. */
+typedef struct {
+    VECTOR(Rise) rises;
+    VECTOR(Turn) turns;
+    uint32_t *last_turn; /* per result, plus one; in the ascent's arena */
+} Trail;
+
+void trail_free(Trail *trail);
 
 /* Raises the dual until free ways lead to every required result, unless a limit comes first.
  * Where they lead to a result, `choice` receives the first that did. The block must be indexed.
- * `potentials` is optional. */
-void ascend(const Block *block, Dual *dual, uint32_t *choice, Potentials *potentials, Work *work,
+ * `trail` is optional. */
+void ascend(const Block *block, Dual *dual, uint32_t *choice, Trail *trail, Work *work,
             Arena *arena);
 
 /* Per way, a lower bound on the selections that need it. */

@@ -40,7 +40,9 @@ void attempt_ascent(Attempt *attempt) {
     Arena *arena = attempt->arena;
     uint32_t *choice = block_fork(block, arena).choice;
     Dual dual = dual_begin(block, arena);
-    ascend(block, &dual, choice, NULL, attempt->work, arena);
+    if (attempt->has_flows) dual.gains = ARENA_NEW(arena, double, block->result_count);
+    ascend(block, &dual, choice, attempt->has_flows ? &attempt->trail : NULL, attempt->work, arena);
+    attempt->ascent = dual;
     attempt->bound = dual.bound;
     attempt_offer(attempt, choice);
     if (attempt_is_settled(attempt)) return;
@@ -160,7 +162,7 @@ static double stake(const Attempt *attempt, uint32_t result) {
         usage += attempt->usage[way];
         cost += attempt->usage[way] * block->cost[way];
     }
-    return usage > LEAST_USAGE ? cost * fmax(1 - LEAST_USAGE - usage, 1e-6) : -1;
+    return usage > LEAST_USAGE ? cost * usage * fmax(1 - LEAST_USAGE - usage, 1e-6) : -1;
 }
 
 uint32_t attempt_branching_result(const Attempt *attempt) {

@@ -13,6 +13,8 @@ typedef struct {
     double cutoff; /* selections that cost this much or more are of no interest */
 
     double cost, bound;
+    Dual ascent; /* with gains and a trail, if it has flows */
+    Trail trail;
     bool *needed;       /* per result, by the incumbent */
     double *way_bounds; /* per way, on the selections that need it; NULL until there is a gap */
     double *usage;      /* per way, in the flow relaxation; NULL until that has run */

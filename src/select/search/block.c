@@ -24,9 +24,10 @@ Block block_from_graph(const ChoiceGraph *graph) {
 
 void block_index(Block *block, Arena *arena) {
     uint32_t input_count = block->first_input[block->way_count];
-    uint32_t *owner = ARENA_NEW(arena, uint32_t, block->way_count);
+    uint32_t *owner = ARENA_RAW(arena, uint32_t, block->way_count);
+    uint32_t *lone_input = ARENA_RAW(arena, uint32_t, block->way_count);
     uint32_t *first_reader = ARENA_NEW(arena, uint32_t, block->result_count + 2);
-    uint32_t *readers = ARENA_NEW(arena, uint32_t, input_count);
+    uint32_t *readers = ARENA_RAW(arena, uint32_t, input_count);
     /* Counted two places up, so that filling the rows leaves each start in its own place. */
     for (uint32_t i = 0; i < input_count; i++) first_reader[block->inputs[i] + 2]++;
     for (uint32_t result = 0; result < block->result_count; result++)
@@ -34,10 +35,15 @@ void block_index(Block *block, Arena *arena) {
     for (uint32_t result = 0; result < block->result_count; result++) {
         for (EACH_WAY(block, result, way)) {
             owner[way] = result;
+            uint32_t count = block_input_count(block, way);
+            lone_input[way] = count == 1 ? block->inputs[block->first_input[way]]
+                              : count    ? NO_INDEX
+                                         : block->result_count;
             for (EACH_INPUT(block, way, input)) readers[first_reader[*input + 1]++] = way;
         }
     }
     block->owner = owner;
+    block->lone_input = lone_input;
     block->first_reader = first_reader;
     block->readers = readers;
 }
@@ -63,7 +69,7 @@ bool budget_holds(Budgets budgets, uint32_t number, const uint32_t *choice, cons
 
 Block block_fork(const Block *block, Arena *arena) {
     Block fork = *block;
-    fork.choice = ARENA_NEW(arena, uint32_t, block->result_count);
+    fork.choice = ARENA_RAW(arena, uint32_t, block->result_count);
     memcpy(fork.choice, block->choice, block->result_count * sizeof *fork.choice);
     return fork;
 }

@@ -23,7 +23,10 @@ typedef struct Block {
     const uint32_t *first_origin; /* per way */
     const Origin *origins;
 
-    const uint32_t *owner;                  /* per way; these three are set by block_index */
+    /* Set by block_index. */
+    const uint32_t *owner; /* per way */
+    /* Per way: its only input, `result_count` if it has none, or NO_INDEX if it has several. */
+    const uint32_t *lone_input;
     const uint32_t *first_reader, *readers; /* per result, the ways that need it */
 } Block;
 

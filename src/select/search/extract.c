@@ -72,9 +72,9 @@ static void copy_draft(const Reduced *reduced, const uint32_t *members, const Dr
                        Block *block, Arena *arena) {
     uint32_t *first_way = ARENA_NEW(arena, uint32_t, block->result_count + 1);
     uint32_t *first_input = ARENA_NEW(arena, uint32_t, block->way_count + 1);
-    uint32_t *first_origin = ARENA_NEW(arena, uint32_t, block->way_count);
-    uint32_t *inputs = ARENA_NEW(arena, uint32_t, draft->inputs.count);
-    double *cost = ARENA_NEW(arena, double, block->way_count);
+    uint32_t *first_origin = ARENA_RAW(arena, uint32_t, block->way_count);
+    uint32_t *inputs = ARENA_RAW(arena, uint32_t, draft->inputs.count);
+    double *cost = ARENA_RAW(arena, double, block->way_count);
     bool *required = ARENA_NEW(arena, bool, block->result_count);
     block->choice = ARENA_NEW(arena, uint32_t, block->result_count);
     uint32_t way = 0, input_count = 0;

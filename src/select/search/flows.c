@@ -6,7 +6,7 @@
 enum { MOST_ARCS = 2000000 };
 
 /* An advance should take about as long as the passes over the whole block that follow it. */
-enum { FEWEST_RESTARTS = 8, MOST_RESTARTS = 32, ADVANCE_WORK_PER_WAY = 60 };
+enum { FEWEST_RESTARTS = 8, MOST_RESTARTS = 32, ADVANCE_WORK_PER_WAY = 40 };
 
 /* A root is admitted at this many times an even split of what is missing, among at least so many
  * roots. More than a tenth of the cost is missing only while the incumbent is poor. */
@@ -26,7 +26,8 @@ struct Flows {
     float stride;          /* of the potentials */
     IndexVector junctions; /* per copy; a sink until it is expanded */
     uint32_t *purchases;   /* per way, plus one; 0 for none */
-    Potentials potentials; /* of an ascent, from which each root starts */
+    const Trail *trail;    /* of an ascent, from which each root starts */
+    float *potentials;     /* per result, for the root being admitted; negative where it has none */
 };
 
 static uint32_t find_purchase(Flows *flows, uint32_t way) {
@@ -77,17 +78,29 @@ static bool is_expanded(const Flows *flows, uint32_t copy) {
     return flows->junctions.items[copy] >= SINK_COUNT;
 }
 
+/* Sums the root's rises into `potentials`, or clears those again. */
+static void follow_trail(Flows *flows, uint32_t required, bool clears) {
+    const Trail *trail = flows->trail;
+    for (uint32_t at = trail->last_turn[required]; at; at = trail->turns.items[at - 1].earlier) {
+        Turn turn = trail->turns.items[at - 1];
+        for (uint32_t i = turn.first_rise; i < turn.end_rise; i++) {
+            float *potential = &flows->potentials[trail->rises.items[i].result];
+            *potential = clears ? -1 : MAX(*potential, 0) + trail->rises.items[i].rise;
+        }
+    }
+}
+
 /* Expands the copies that the ascent visited for this root, and takes its potentials. */
 static void admit(Flows *flows, uint32_t root) {
     Network *network = &flows->network;
     uint32_t required = network->copies.items[root].result, first_new = network->copies.count;
-    const double *potential = potentials_find(&flows->potentials, required, required);
-    expand(flows, root, potential ? *potential : 0);
+    follow_trail(flows, required, false);
+    expand(flows, root, MAX(flows->potentials[required], 0));
     for (uint32_t copy = first_new; copy < network->copies.count; copy++) {
-        potential =
-            potentials_find(&flows->potentials, required, network->copies.items[copy].result);
-        if (potential && network->arcs.count < MOST_ARCS) expand(flows, copy, *potential);
+        float potential = flows->potentials[network->copies.items[copy].result];
+        if (potential >= 0 && network->arcs.count < MOST_ARCS) expand(flows, copy, potential);
     }
+    follow_trail(flows, required, true);
 }
 
 /* Sends the flow of each root whose arcs start at `first_arc` or later along the choice. Only the
@@ -130,7 +143,7 @@ void flows_admit(Flows *flows, const uint32_t *choice, const double *needs, doub
     if (network->arcs.count > first_arc) start_from_choice(flows, choice, first_arc);
 }
 
-Flows *flows_begin(const Block *block, double cost, Work *work, Arena *arena) {
+Flows *flows_begin(const Block *block, double cost, Dual ascent, const Trail *trail, Arena *arena) {
     Flows *flows = ARENA_NEW(arena, Flows, 1);
     flows->network = network_begin(block);
     flows->cost = cost;
@@ -138,12 +151,13 @@ Flows *flows_begin(const Block *block, double cost, Work *work, Arena *arena) {
     for (int sink = 0; sink < SINK_COUNT; sink++) junction_table_append(&flows->program.junctions);
     add_sinks(flows);
 
-    Dual dual = dual_begin(block, arena);
-    dual.gains = ARENA_NEW(arena, double, block->result_count);
-    ascend(block, &dual, block_fork(block, arena).choice, &flows->potentials, work, arena);
+    flows->trail = trail;
+    flows->potentials = ARENA_RAW(arena, float, block->result_count);
+    for (uint32_t result = 0; result < block->result_count; result++)
+        flows->potentials[result] = -1;
     /* The wider the gap, the further the potentials have to go. */
-    flows->stride = (float)fmin(0.25 + 5 * fmax(1 - dual.bound / cost, 0), 2);
-    flows_admit(flows, block->choice, dual.gains, cost - dual.bound);
+    flows->stride = (float)fmin(0.25 + 5 * fmax(1 - ascent.bound / cost, 0), 2);
+    flows_admit(flows, block->choice, ascent.gains, cost - ascent.bound);
     return flows;
 }
 
@@ -151,7 +165,6 @@ void flows_free(Flows *flows) {
     network_free(&flows->network);
     program_free(&flows->program);
     VECTOR_FREE(&flows->junctions);
-    potentials_free(&flows->potentials);
 }
 
 /* Roots differ in cost by orders of magnitude. Steps follow the square root of that, which measured

@@ -7,8 +7,9 @@
 
 typedef struct Flows Flows;
 
-/* Starts from an ascent and from the block's choice, which costs `cost`, more than 0. */
-Flows *flows_begin(const Block *block, double cost, Work *work, Arena *arena);
+/* Starts from an ascent with gains, whose trail it keeps using, and from the block's choice, which
+ * costs `cost`, more than 0. */
+Flows *flows_begin(const Block *block, double cost, Dual ascent, const Trail *trail, Arena *arena);
 void flows_free(Flows *flows);
 
 /* A few required results often hold nearly all the cost, and an ascent does well enough for the

@@ -1,7 +1,5 @@
 #include "select/search/network.h"
 
-#include <math.h>
-
 static uint32_t find_copy(Network *network, Copy wanted) {
     uint32_t next = network->copies.count;
     uint32_t copy = map_intern(&network->copy_of, map_key(wanted.lane, wanted.result, 0, 0), next);
@@ -9,41 +7,26 @@ static uint32_t find_copy(Network *network, Copy wanted) {
     return copy;
 }
 
-/* The dearest first. Returns how many. */
-static uint32_t list_heads(const Network *network, uint32_t way, uint32_t results[MOST_HEADS]) {
-    uint32_t count = 0;
-    for (EACH_INPUT(network->block, way, input)) {
-        uint32_t result = *input;
-        for (uint32_t i = 0; i < count; i++) {
-            if (network->descents[result].cost <= network->descents[results[i]].cost) continue;
-            uint32_t cheaper = results[i];
-            results[i] = result;
-            result = cheaper;
-        }
-        if (count < MOST_HEADS) results[count++] = result;
-    }
-    return count;
+static uint32_t head_count(const Block *block, uint32_t way) {
+    return MIN(block_input_count(block, way), MOST_HEADS);
 }
 
-static void find_descents(Network *network) {
+static void find_heights(Network *network) {
     const Block *block = network->block;
-    network->descents = ALLOCATE(Descent, block->result_count);
+    uint32_t *heights = network->heights = ALLOCATE(uint32_t, block->result_count);
     for (uint32_t result = 0; result < block->result_count; result++) {
-        Descent descent = {INFINITY, 0};
         for (EACH_WAY(block, result, way)) {
-            uint32_t heads[MOST_HEADS], count = list_heads(network, way, heads);
-            Descent below = count ? network->descents[heads[0]] : (Descent){0};
-            descent.cost = MIN(descent.cost, block->cost[way] + below.cost);
-            descent.height = MAX(descent.height, below.height + (count > 1));
+            uint32_t count = head_count(block, way);
+            uint32_t below = count ? heights[block->inputs[block->first_input[way]]] : 0;
+            heights[result] = MAX(heights[result], below + (count > 1));
         }
-        network->descents[result] = descent;
     }
 }
 
 /* Side lanes count up from 0, and the roots' lanes down from the top. */
 Network network_begin(const Block *block) {
     Network network = {.block = block};
-    find_descents(&network);
+    find_heights(&network);
     VECTOR_PUSH(&network.copies, (Copy){0});
     for (uint32_t result = 0; result < block->result_count; result++)
         if (block->required[result])
@@ -57,9 +40,9 @@ void network_expand(Network *network, uint32_t copy) {
     tail.first_arc = network->arcs.count;
     for (EACH_WAY(block, tail.result, way)) {
         Arc arc = {.way = way};
-        uint32_t heads[MOST_HEADS], count = list_heads(network, way, heads);
-        for (uint32_t i = 0; i < count; i++) {
-            Hash side = map_key(tail.lane, i, network->descents[heads[0]].height, 0);
+        const uint32_t *heads = block->inputs + block->first_input[way];
+        for (uint32_t i = 0; i < head_count(block, way); i++) {
+            Hash side = map_key(tail.lane, i, network->heights[heads[0]], 0);
             uint32_t lane =
                 i ? map_intern(&network->side_lanes, side, network->side_lanes.count) : tail.lane;
             arc.heads[i] = find_copy(network, (Copy){heads[i], lane, .root = tail.root});
@@ -77,7 +60,7 @@ void network_free(Network *network) {
     VECTOR_FREE(&network->expanded);
     map_free(&network->copy_of);
     map_free(&network->side_lanes);
-    free(network->descents);
+    free(network->heights);
 }
 
 uint32_t *network_bottom_up(const Network *network) {

@@ -1,11 +1,12 @@
 /* The network of the flow relaxation: each required result sends one unit down its own copy of the
  * graph, and a way is bought to the extent of the largest flow through any of its copies.
  *
- * A way's dearest input stays in its lane, and the next two go to side lanes. Alternative ways
- * share their side lanes, so that their flows add up there. Ways that can follow each other do not,
- * so a selection passes at most once through each copy. Further inputs are left out. Copies get
- * their arcs only where flow asks for them; until then they let flow out for free. Each of these
- * keeps the bound valid. */
+ * A way's first input stays in its lane, and the next two go to side lanes. Inputs in one place
+ * tend to need the same things, as the oldest ends of a range do. Alternative ways share their side
+ * lanes, so that their flows add up there. Ways that can follow each other do not, so a selection
+ * passes at most once through each copy. Further inputs are left out. Copies get their arcs only
+ * where flow asks for them; until then they let flow out for free. Each of these keeps the bound
+ * valid. */
 #pragma once
 
 #include "base/map.h"
@@ -30,11 +31,6 @@ typedef struct {
     head++
 
 typedef struct {
-    double cost;     /* of the dearest path that it needs at least */
-    uint32_t height; /* the most ways with side lanes that its lane can pass */
-} Descent;
-
-typedef struct {
     const Block *block;
     VECTOR(Copy) copies; /* copy 0 stands for no input, and the roots follow it */
     uint32_t root_count;
@@ -42,7 +38,7 @@ typedef struct {
     IndexVector expanded; /* the copies that have arcs, in the order of their arcs */
     Map copy_of;          /* by lane and result */
     Map side_lanes;       /* by lane, place and height */
-    Descent *descents;    /* per result */
+    uint32_t *heights;    /* per result: the most ways with side lanes that its lane can pass */
 } Network;
 
 #define EACH_ARC(network, copy, arc)                                                               \

@@ -169,13 +169,14 @@ static bool can_go_on(const Attempt *attempt, Task task) {
 /* Runs the flow relaxation until it stalls. Returns true if it stopped because enough ways turned
  * out useless to be worth starting again without them. */
 static bool relax(Solver *solver, Attempt *attempt, Task task, bool *useless) {
-    Flows *flows = flows_begin(attempt->block, attempt->cost, attempt->work, attempt->arena);
+    Flows *flows = flows_begin(attempt->block, attempt->cost, attempt->ascent, &attempt->trail,
+                               attempt->arena);
     bool can_shrink = false;
     double bound = 0;
     for (int advance = 1; advance <= MOST_FLOW_ADVANCES; advance++) {
         double before = attempt_target(attempt) - bound;
         bound = attempt_flows(attempt, flows);
-        if (!task.is_trial && can_go_on(attempt, task)) solve_core(solver, attempt, task);
+        if (can_go_on(attempt, task)) solve_core(solver, attempt, task);
         attempt->gap = ample_gap(solver, task);
         if (!can_go_on(attempt, task)) break;
         can_shrink = attempt_mark_useless(attempt, useless) >
@@ -237,7 +238,9 @@ static Bounds solve_block(Solver *solver, Block *block, Task task) {
     block_index(block, arena);
     attempt.cost = block_evaluate(block, block->choice, attempt.needed);
     bool *useless = NULL;
-    if (uses(solver, DUAL_ASCENT) && work_on(solver, &attempt, task, &useless)) {
+    bool starts_again = uses(solver, DUAL_ASCENT) && work_on(solver, &attempt, task, &useless);
+    trail_free(&attempt.trail);
+    if (starts_again) {
         Bounds bounds = solve_reduced(solver, block, useless, task);
         bounds.bound = fmax(attempt.bound, fmin(bounds.bound, fmin(task.cutoff, attempt.cost)));
         return bounds;
