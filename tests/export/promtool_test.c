@@ -262,7 +262,7 @@ static void try_real(const Example *example, uint32_t group, Compared *compared)
     uint32_t rewritten = count_rewritten(example, group, NULL);
     bool is_compared = false;
     for (Data data = DATA_RICH;
-         data <= DATA_SINGLE && count_rewritten(example, group, marks) < rewritten; data++) {
+         data <= DATA_BARE && count_rewritten(example, group, marks) < rewritten; data++) {
         const char *answers = compare(example, group, 1, data, group);
         if (answers) mark_exercised(example, group, answers, marks);
         is_compared |= answers != NULL;

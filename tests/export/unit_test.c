@@ -52,6 +52,7 @@ static void add_label_value(Trial *trial, TermId tests, TermId label, uint32_t n
         if (function == FUNCTION_LABEL_EQUAL) text_add(text, value);
         if (function == FUNCTION_LABEL_MATCHES || function == FUNCTION_LABEL_EQUAL) return;
     }
+    if (trial->data == DATA_BARE) return;
     if (strcmp(term_text(ir, label), "le") == 0)
         text_add(text, (const char *[]){"0.5", "2", "+Inf"}[number % 3]);
     else
@@ -72,8 +73,10 @@ static void add_samples(Trial *trial, bool is_counter) {
     uint32_t end = random_below(random, 3) ? MINUTES : MINUTES / 2 + random_below(random, 8);
     for (uint32_t minute = 0; minute <= MINUTES; minute++) {
         bool restarts = !random_below(random, 15);
-        value = is_counter ? (restarts ? 0 : value) + slope * random_below(random, 3)
-                           : random_below(random, 5);
+        if (is_counter)
+            value = (restarts ? 0 : value) + slope * random_below(random, 3);
+        else
+            value = trial->data == DATA_BARE ? 3 : random_below(random, 5);
         if (minute == end + 1 && random_below(random, 2))
             text_add(&trial->yaml, "stale ");
         else if (minute < start || minute > end || !random_below(random, 8))
@@ -163,7 +166,8 @@ const char *unit_test_for(const Example *example, uint32_t first, uint32_t count
     for (uint32_t i = 0; i < trial.scans.count; i++) {
         OperationId scan = trial.scans.items[i];
         if (map_intern(&seen, map_key(scan.index, 0, 0, 0), i) != i) continue;
-        for (uint32_t number = 0; number < (data == DATA_SINGLE ? 1 : SERIES_A_SELECTOR); number++)
+        for (uint32_t number = 0;
+             number < (data == DATA_SINGLE || data == DATA_BARE ? 1 : SERIES_A_SELECTOR); number++)
             add_series(&trial, operation_of(&trial.ir, scan), number);
     }
     ask_about_rules(&trial, false);

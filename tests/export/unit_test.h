@@ -7,6 +7,7 @@ typedef enum {
     DATA_RICH,     /* with gaps, restarts, and series that come and go */
     DATA_JOINABLE, /* the same, but any one label tells a selector's series apart */
     DATA_SINGLE,   /* the same, but with one series for each selector */
+    DATA_BARE,     /* the same, but with just the labels asked for, and constant gauges */
     DATA_STEADY,   /* results do not change, so a stale one is as good */
 } Data;
 
