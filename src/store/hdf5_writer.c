@@ -7,10 +7,6 @@
 /* Reading one workload reads and checks whole chunks, so they are kept small. */
 enum { CHUNK_BYTES = 1 << 16 };
 
-/* Up to this, values go into the dataset's header, under its checksum, which takes half the work.
- */
-enum { MOST_COMPACT_BYTES = 1 << 14 };
-
 /* HDF5 refuses the id that a failed call returns, so later calls fail without harm. */
 static hid_t checked(Hdf5Writer *writer, hid_t result) {
     if (result < 0 && !writer->first_errno) writer->first_errno = errno ? errno : EIO;
@@ -59,9 +55,8 @@ Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t fo
     hid_t access = access_properties(), creation = timeless_properties(H5P_FILE_CREATE);
     Hdf5Writer writer = {.output = output,
                          .group = timeless_properties(H5P_GROUP_CREATE),
-                         .compact = timeless_properties(H5P_DATASET_CREATE),
+                         .empty = timeless_properties(H5P_DATASET_CREATE),
                          .chunked = timeless_properties(H5P_DATASET_CREATE)};
-    H5Pset_layout(writer.compact, H5D_COMPACT);
     H5Pset_fletcher32(writer.chunked);
     const char *path = output->temporary ? output->temporary : output->name;
     writer.file = checked(&writer, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
@@ -81,7 +76,7 @@ static bool close_file(Hdf5Writer *writer, Error *error) {
 
 bool hdf5_close(Hdf5Writer *writer, Error *error) {
     H5Pclose(writer->group);
-    H5Pclose(writer->compact);
+    H5Pclose(writer->empty);
     H5Pclose(writer->chunked);
     return close_file(writer, error);
 }
@@ -118,9 +113,9 @@ static void add_dataset(Hdf5Writer *writer, const char *path, hid_t type, const 
     int dimensions = width > 1 ? 2 : 1;
     hid_t space = H5Screate_simple(dimensions, (hsize_t[]){rows, width}, NULL);
     size_t bytes = rows * width * H5Tget_size(type);
-    hid_t creation = bytes <= MOST_COMPACT_BYTES ? writer->compact : writer->chunked;
+    hid_t creation = rows ? writer->chunked : writer->empty;
     /* Even chunks, because the last one is stored whole. */
-    if (creation == writer->chunked)
+    if (rows)
         H5Pset_chunk(creation, dimensions,
                      (hsize_t[]){divide_up(rows, divide_up(bytes, CHUNK_BYTES)), width});
     hid_t dataset = checked(

@@ -9,7 +9,7 @@
 
 typedef struct {
     hid_t file;
-    hid_t group, compact, chunked; /* how groups and datasets are created */
+    hid_t group, empty, chunked; /* how groups and datasets are created */
     const OutputFile *output;
     int first_errno; /* 0 while all is well */
 } Hdf5Writer;
