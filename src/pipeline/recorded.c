@@ -5,7 +5,8 @@ typedef enum { METRIC_UNSEEN, METRIC_MET, METRIC_SETTLED } Progress;
 typedef struct {
     RecordedWalk walk;
     Map metric_by_name;
-    IndexVector first_rule;      /* per metric */
+    Map last_writers;       /* by rule group and metric; those without a name stand for any rule */
+    IndexVector first_rule; /* per metric */
     VECTOR(uint8_t) progress;    /* per metric */
     uint32_t *next_rule;         /* per query */
     bool *has_result;            /* per query */
@@ -13,9 +14,38 @@ typedef struct {
     IndexVector pending, listed; /* queries */
 } Recorded;
 
+static bool is_rule(const Query *query) {
+    return query->name && query->group_name && query->schedule.cohort;
+}
+
+static Hash writer_key(Hash group, Hash metric) {
+    return (Hash){group.low ^ metric.low, group.high + metric.high};
+}
+
+/* Rules are noted from the last to the first. */
+static void note_writer(Recorded *recorded, const Query *rule, uint32_t number) {
+    Hash group = hash_string(rule->schedule.cohort);
+    const char *names[] = {"", rule->recorded_as ? rule->recorded_as : "ALERTS",
+                           "ALERTS_FOR_STATE"};
+    for (size_t i = 0; i < (rule->recorded_as ? 2 : 3); i++)
+        map_intern(&recorded->last_writers, writer_key(group, hash_string(names[i])), number);
+}
+
+static bool runs_before_writer(const Recorded *recorded, const Query *rule, uint32_t number) {
+    Hash group = hash_string(rule->schedule.cohort);
+    for (uint32_t i = 0; i < recorded->scanned.count; i++) {
+        uint32_t writer =
+            map_find(&recorded->last_writers, writer_key(group, recorded->scanned.items[i]));
+        if (writer != NO_INDEX && writer >= number) return true;
+    }
+    return false;
+}
+
 static void find_rules(Recorded *recorded, const Workload *workload) {
     for (uint32_t query = workload->queries.count; query-- > 0;) {
-        const char *name = workload->queries.items[query].recorded_as;
+        const Query *rule = &workload->queries.items[query];
+        if (is_rule(rule)) note_writer(recorded, rule, query);
+        const char *name = rule->recorded_as;
         if (!name) continue;
         uint32_t metric =
             map_intern(&recorded->metric_by_name, hash_string(name), recorded->first_rule.count);
@@ -81,8 +111,8 @@ void walk_rules_before_readers(Workload *workload, RecordedWalk walk) {
     for (uint32_t next = 0; next < count || recorded.pending.count;) {
         if (!recorded.pending.count) VECTOR_PUSH(&recorded.pending, next++);
         uint32_t query = VECTOR_LAST(&recorded.pending), position = 0;
-        bool may_read_rules =
-            recorded.first_rule.count && queries[query].language == LANGUAGE_PROMQL;
+        bool may_read_rules = (recorded.first_rule.count || is_rule(&queries[query])) &&
+                              queries[query].language == LANGUAGE_PROMQL;
         recorded.scanned.count = 0;
         if (!recorded.has_result[query] &&
             walk.open(walk.context, query, may_read_rules ? &recorded.scanned : NULL)) {
@@ -90,11 +120,14 @@ void walk_rules_before_readers(Workload *workload, RecordedWalk walk) {
             declare_metrics(&recorded);
             if (queries[query].is_recorded_as_is && may_miss_samples(&recorded, queries, query))
                 queries[query].is_recorded_as_is = false;
+            queries[query].runs_before_writer =
+                is_rule(&queries[query]) && runs_before_writer(&recorded, &queries[query], query);
             recorded.has_result[query] = walk.take(walk.context, query);
         }
         recorded.pending.count--;
     }
     map_free(&recorded.metric_by_name);
+    map_free(&recorded.last_writers);
     VECTOR_FREE(&recorded.first_rule);
     VECTOR_FREE(&recorded.progress);
     VECTOR_FREE(&recorded.scanned);

@@ -16,5 +16,6 @@ typedef struct {
     void *context;
 } RecordedWalk;
 
-/* Clears `is_recorded_as_is` of each rule that may run before a rule whose series it reads. */
+/* Clears `is_recorded_as_is` of each rule that may run before a rule whose series it reads, and
+ * sets `runs_before_writer` where that one is of its own group. */
 void walk_rules_before_readers(Workload *workload, RecordedWalk walk);

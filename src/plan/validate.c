@@ -44,6 +44,8 @@ static const char *check_kept(const Plan *plan, const PlanNode *kept, Place want
     if (reader->notice_ms <
         (chain ? notice_for_windows_ms(plan->memo, node_group(plan, kept), need) : INT64_MAX))
         return "would have to start before its reader is known";
+    if (reader->runs_before_writer && !alternative_is_at_ingestion(kept->alternative))
+        return "may hold samples that are written after its reader runs";
     if (plan->memo->groups.traits[node_group(plan, kept).index] & TRAIT_UNKEEPABLE)
         return "cannot be computed in advance";
     return NULL;

@@ -15,9 +15,7 @@ typedef struct {
 /* Queries share results only if they are evaluated together. */
 static Hash cohort_of(const Query *query) {
     Hash hash = schedule_hash(&query->schedule);
-    return query->schedule.kind == SCHEDULE_RATE && !query->schedule.cohort
-               ? hash_combine(hash, hash_string(query->id))
-               : hash;
+    return query_runs_alone(query) ? hash_combine(hash, hash_string(query->id)) : hash;
 }
 
 static int compare_cohorts(const void *left, const void *right, void *workload) {

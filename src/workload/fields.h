@@ -47,6 +47,7 @@
     FIELD(in.has_variables, FLAG)                                                                  \
     FIELD(in.recorded_as, OPTIONAL_STRING)                                                         \
     FIELD(in.is_recorded_as_is, FLAG)                                                              \
+    FIELD(in.runs_before_writer, FLAG)                                                             \
     FIELD(in.language, ENUM(LANGUAGE_CLICKHOUSE))                                                  \
     FIELD(in.views, ROW(views))                                                                    \
     POSITION_FIELDS(FIELD, in.origin)                                                              \

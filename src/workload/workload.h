@@ -29,6 +29,9 @@ typedef struct {
     const char *recorded_as; /* the metric that a recording rule writes; else NULL */
     /* That metric holds its results and nothing else: it has no labels, limit or second writer. */
     bool is_recorded_as_is;
+    /* It may read what it, or a later rule of its group, is about to write. So it sees other
+     * samples than those rules' later readers do, at the same evaluation time. */
+    bool runs_before_writer;
     Language language;
     const View *views;    /* the newest of the SQL views that it can see, or NULL */
     Position origin;      /* of the text's first character */
@@ -41,6 +44,12 @@ typedef struct {
     const char *reason;          /* why it did */
     const char *tree;            /* the text, parsed: see ir/tree_code.h; else NULL */
 } Query;
+
+/* Whether it shares its moments with no other query, even of an equal schedule. */
+static inline bool query_runs_alone(const Query *query) {
+    return query->runs_before_writer ||
+           (query->schedule.kind == SCHEDULE_RATE && !query->schedule.cohort);
+}
 
 /* Zeroed, it is empty. The arena owns every string and list. */
 typedef struct {

@@ -65,4 +65,29 @@ test_a_recorded_series_has_a_sign_if_all_its_rules_do() {
     holds stdout "$sign == [\"unknown\"]"
 }
 
+test_readers_before_and_after_a_rule_share_nothing() {
+    apart='.queries[0].node != .queries[2].node'
+    for reader in 'sum(total)' 'count({job="api"})'; do
+        group jobs '' "before=$reader" 'total=sum by (job) (hits)' "after=$reader" >jobs.yml
+        plan_of jobs.yml
+        holds stdout "$apart"
+    done
+    echo 'groups: [{name: jobs, rules: [{record: one, expr: count(ALERTS)},
+        {alert: Down, expr: up == 0}, {record: two, expr: count(ALERTS)}]}]' >jobs.yml
+    plan_of jobs.yml
+    holds stdout "$apart"
+    # Readers that both follow it see the same samples.
+    group jobs '' 'total=sum by (job) (hits)' 'one=sum(total)' 'two=sum(total)' >jobs.yml
+    plan_of jobs.yml
+    holds stdout '.queries[1].node == .queries[2].node'
+}
+
+test_so_they_do_in_a_workload_that_is_planned_in_parts() {
+    group jobs '' 'before=sum(total)' 'total=sum by (job) (hits)' 'after=sum(total)' >jobs.yml
+    mapfile -t others < <(seq -f 'other%g=sum(up)' 2000)
+    group others '' "${others[@]}" >others.yml
+    plan_of jobs.yml others.yml
+    holds stdout '.queries[0].node != .queries[2].node'
+}
+
 run_tests

@@ -44,9 +44,10 @@ static ContextId context_of_schedule(Contexts *contexts, const Schedule *schedul
 
 Place place_of_query(Contexts *contexts, const Query *query) {
     Hash hash = schedule_hash(&query->schedule);
-    if (query->schedule.kind == SCHEDULE_RATE && !query->schedule.cohort)
-        hash = hash_combine(hash, hash_string(query->id));
-    return (Place){.context = context_of_schedule(contexts, &query->schedule, hash)};
+    if (query_runs_alone(query)) hash = hash_combine(hash, hash_string(query->id));
+    ContextId context = context_of_schedule(contexts, &query->schedule, hash);
+    contexts->list.items[context.index].runs_before_writer = query->runs_before_writer;
+    return (Place){.context = context};
 }
 
 Place place_of_refresh(Contexts *contexts, int64_t period_ms, const Operation *kept) {

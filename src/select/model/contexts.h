@@ -18,6 +18,7 @@ typedef struct {
     int64_t span_ms, delay_ms;    /* how long before the request its start() and end() lie */
     int64_t notice_ms;            /* the most history that can be kept for it; see schedule.h */
     bool periodic;                /* its moments recur without end */
+    bool runs_before_writer;      /* see Query; no result of another context can stand in */
     bool at_ingestion; /* as rows arrive, or as the time of each step of a subquery comes */
 } Context;
 

@@ -87,7 +87,7 @@ static void link_kept_windows(Readers *all, Place place, int64_t width_ms) {
         notice_for_windows_ms(all->model->memo, all->group, need) > context->notice_ms)
         return;
     link_kept(all, (Place){INGESTION_CONTEXT, {0}}, AT_INGESTION_KEPT, width_ms, need);
-    if (all->usable & ALTERNATIVE_BIT(AT_QUERY_KEPT))
+    if (all->usable & ALTERNATIVE_BIT(AT_QUERY_KEPT) && !context->runs_before_writer)
         link_kept(
             all,
             place_of_refresh(contexts, width_ms, group_operation(all->model->memo, all->group)),
@@ -95,7 +95,8 @@ static void link_kept_windows(Readers *all, Place place, int64_t width_ms) {
 }
 
 static bool can_read_kept_results(const Context *context) {
-    return context->grid_ms > 0 && context->notice_ms == INT64_MAX && context->newest_ms >= 0;
+    return context->grid_ms > 0 && context->notice_ms == INT64_MAX && context->newest_ms >= 0 &&
+           !context->runs_before_writer;
 }
 
 static void add_common_divisors(IntegerVector *periods) {
