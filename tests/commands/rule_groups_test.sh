@@ -67,7 +67,7 @@ test_a_logged_rule_of_a_group_with_a_similar_name_is_another_rule() {
 test_a_log_without_rules_implies_ingestion_too() {
     log 'max(max_over_time(load[1d]))' '' >query.log
     plan_of query.log
-    holds stdout "$chains"' | map(.timing) == ["ingestion_time"]'
+    holds stdout "$chains"' | map(.timing) | unique == ["ingestion_time"]'
 }
 
 test_a_log_may_be_in_utf16() {

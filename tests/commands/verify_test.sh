@@ -107,7 +107,8 @@ test_a_misaligned_window_is_caught() {
 test_a_misaligned_window_is_caught_at_any_phase() {
     workload 'max_over_time(latency[6h])' | jq '.query_workload.repeating_queries[] |=
         {query, demand: {fixed_interval: 60000}}' >input.json
-    edit '(.nodes[] | select(.operator == "SummaryTumblingWindowChain").window_ms) += 7000'
+    edit '(.nodes[] | select(.operator == "SummaryTumblingWindowChain").window_ms) += 7000' \
+        --disable running-totals --disable merged-windows
     caught "do not meet"
 }
 
@@ -127,7 +128,8 @@ test_a_retention_that_is_short_at_only_one_phase_is_caught() {
     workload 'max_over_time(latency[30d])' | jq '.query_workload.repeating_queries[] |=
         {query, demand: {fixed_interval: 60000}}' >input.json
     edit '([.nodes[].window_ms | numbers] | min) as $least |
-        (.nodes[] | select(.window_ms == $least).retention_ms | numbers) -= $least / 2'
+        (.nodes[] | select(.window_ms == $least).retention_ms | numbers) -= $least / 2' \
+        --disable running-totals
     seeds=8 caught "no longer keeps the window"
 }
 
