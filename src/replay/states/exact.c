@@ -138,11 +138,18 @@ static void put_in_order(Sorted *sorted) {
         while (merged.count < values->count) {
             uint32_t left = merged.count, middle = end_of_run(values, left), right = middle,
                      end = end_of_run(values, middle);
-            while (merged.count < end) {
-                bool from_left =
-                    right == end || (left < middle && values->items[left] <= values->items[right]);
-                merged.items[merged.count++] = values->items[from_left ? left++ : right++];
+            const double *from = values->items;
+            double *to = merged.items + left;
+            /* Which run comes next cannot be predicted, so no branch depends on it. */
+            while (left < middle && right < end) {
+                uint32_t from_right = from[right] < from[left];
+                *to++ = from[right] < from[left] ? from[right] : from[left];
+                right += from_right;
+                left += 1 - from_right;
             }
+            while (left < middle) *to++ = from[left++];
+            while (right < end) *to++ = from[right++];
+            merged.count = end;
         }
         NumberVector spare = *values;
         *values = merged;
