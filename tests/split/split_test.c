@@ -5,6 +5,7 @@
 #include "frontend/sql/sql.h"
 #include "input/input.h"
 #include "input/json.h"
+#include "ir/tree_code.h"
 #include "pipeline/split/partition.h"
 #include "pipeline/split/split.h"
 
@@ -198,12 +199,18 @@ TEST(sql_gets_the_same_plan_from_the_trees_of_the_census) {
     PlanOptions options = plan_options_default();
     Team alone = {0};
     Census census = census_take(&workload, &options, &alone);
-    EXPECT(census.trees && census.trees[0]);
+    Arena arena = {0};
+    Ir ir;
+    ir_init(&ir);
+    /* A part would silently parse the text of a tree that does not decode. */
+    for (uint32_t i = 0; i < workload.queries.count; i++)
+        EXPECT(census.trees && census.trees[i] &&
+               tree_decode(&ir, &arena, workload.queries.items[i].text, census.trees[i]));
+    ir_free(&ir);
     census_free(&census);
     VECTOR_FREE(&alone.phases);
     workload_free(&workload);
 
-    Arena arena = {0};
     EXPECT(are_alike(plan(path, 0, &arena), plan(path, 1, &arena)));
     arena_free(&arena);
 }

@@ -115,10 +115,22 @@ static void pack_hashes(Text *text, const HashVector *hashes) {
     text_add_bytes(text, (const char *)hashes->items, hashes->count * sizeof(Hash));
 }
 
-/* SQL is decoded ten times sooner than it is parsed. For PromQL, coding costs more than it saves.
- */
+/* SQL is decoded far sooner than it is parsed. For PromQL, coding costs more than it saves. */
 static bool is_worth_keeping(const Query *query) {
     return query->language != LANGUAGE_PROMQL && !query->tree;
+}
+
+/* Both `inspect` and the encoder mark the nodes that they have met. */
+static void unmark(Node *node) {
+    if (!node->group_plus_one) return;
+    node->group_plus_one = 0;
+    for (uint32_t i = 0; i < node->input_count; i++) unmark(node->inputs[i]);
+}
+
+static char *keep_tree(const Ir *ir, Node *tree, const Query *query, Text *code) {
+    unmark(tree);
+    if (!tree_encode(ir, tree, query->text, code)) return NULL;
+    return memcpy(ALLOCATE(char, code->length + 1), code->bytes, code->length);
 }
 
 static void inspect_queries(void *context, uint32_t task, Text *result) {
@@ -144,9 +156,8 @@ static void inspect_queries(void *context, uint32_t task, Text *result) {
         PACK(result, is_readable);
         pack_hashes(result, &inspector.sources);
         pack_hashes(result, &inspector.sets);
-        if (tree && job->trees && is_worth_keeping(&query) &&
-            tree_encode(&inspector.ir, tree, query.text, &code))
-            job->trees[number] = memcpy(ALLOCATE(char, code.length + 1), code.bytes, code.length);
+        if (tree && job->trees && is_worth_keeping(&query))
+            job->trees[number] = keep_tree(&inspector.ir, tree, &query, &code);
         arena_reset(&scratch);
     }
     text_free(&code);
