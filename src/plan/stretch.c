@@ -48,7 +48,7 @@ static bool find_stretch(const Memo *memo, GroupId group, Stretch *stretch) {
     bool is_newest = taken->kind == OPERATOR_RANGE_END && !(taken->flags & FLAG_OLDEST_END);
     if (chain_is_running(stream))
         return taken->kind == OPERATOR_RANGE_END && stream->range_ms == outer &&
-               outer % window == 0 && is_newest == !(stream->flags & FLAG_OLDEST_END) &&
+               outer % stream->step_ms == 0 && is_newest == !(stream->flags & FLAG_OLDEST_END) &&
                (!is_newest || taken->range_ms >= window + inner);
     if (is_newest && taken->range_ms) return false;
     /* In a range shorter than a window, the two ends would overlap. */

@@ -8,8 +8,8 @@
 
 /* 0 for queries that do not repeat. */
 static double evaluations_per_second(const Schedule *schedule) {
-    double steps = schedule->span_ms ? (double)(schedule->span_ms / schedule->step_ms + 1) : 1;
-    return steps * schedule_requests_per_second(schedule, INFINITY);
+    int64_t steps = schedule->span_ms ? schedule->span_ms / schedule->step_ms + 1 : 1;
+    return (double)steps * schedule_requests_per_second(schedule, INFINITY);
 }
 
 void add_scheduled_widths(const RuleRun *run) {
