@@ -34,10 +34,10 @@ const Answer *family_answer(const Family *family, Function function) {
     return NULL;
 }
 
-int family_compare_first_parameters(const Family *family, const Parameters *a,
-                                    const Parameters *b) {
-    int order = COMPARE(a->value[0], b->value[0]);
-    return family->shrinks_with_first_parameter ? -order : order;
+int family_compare_sizes(const Family *family, int parameter, const Parameters *a,
+                         const Parameters *b) {
+    int order = COMPARE(a->value[parameter], b->value[parameter]);
+    return parameter == 0 && family->shrinks_with_first_parameter ? -order : order;
 }
 
 Bound answer_bound(const Answer *answer, BoundTerms terms) {

@@ -137,9 +137,10 @@ const Answer *family_answer(const Family *family, Function function);
 
 static inline bool family_is_sketch(const Family *family) { return family->listed_count > 0; }
 
-/* Negative if `a` is the smaller. With the other parameters equal, a smaller sketch never has a
- * larger layout: the planner relies on that. */
-int family_compare_first_parameters(const Family *family, const Parameters *a, const Parameters *b);
+/* Negative if `a` is the smaller in this parameter. With the others equal, a smaller sketch never
+ * has a larger layout: the planner relies on that. */
+int family_compare_sizes(const Family *family, int parameter, const Parameters *a,
+                         const Parameters *b);
 
 /* NULL where no sound bound is known. */
 Bound answer_bound(const Answer *answer, BoundTerms terms);

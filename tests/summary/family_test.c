@@ -92,16 +92,17 @@ TEST(the_smaller_of_two_sizes_never_has_the_larger_layout) {
     for (uint32_t number = 1; (family = family_of(number)); number++) {
         for (int round = 0; round < 300 && family_is_sketch(family); round++) {
             Parameters a = family->listed(random_below(&random, family->listed_count)), b = a;
-            b.value[0] *= 1 + random_below(&random, 100) / 50.0;
+            int which = (int)random_below(&random, MAX_PARAMETERS);
+            b.value[which] *= 1 + random_below(&random, 100) / 50.0;
             double rows = exp2(random_below(&random, 30));
             StateContents contents = {rows, ceil(rows / 3), 1e9, round % 2, rows};
             CostPreset preset = random_below(&random, COST_PRESET_COUNT);
             StateLayout first = family->layout(&a, contents, preset),
                         second = family->layout(&b, contents, preset);
-            EXPECT_THAT(family_compare_first_parameters(family, &a, &b) < 0
+            EXPECT_THAT(family_compare_sizes(family, which, &a, &b) < 0
                             ? is_no_larger(first, second)
                             : is_no_larger(second, first),
-                        "%s at %g and %g", family->name, a.value[0], b.value[0]);
+                        "%s at %g and %g", family->name, a.value[which], b.value[which]);
         }
     }
 }

@@ -1,63 +1,30 @@
 /* The sketches that no cheapest plan needs, because a smaller size would do as well.
  *
  * In a plan, the states that are merged into each other all have one size. If each of their
- * readouts would meet the same demands with the next smaller size, they can all take that, and none
- * costs more or takes longer. So a size is built only if it is *critical* to some readout above. */
+ * readouts would meet the same demands with one parameter a step smaller, they can all take that
+ * size, and none costs more or takes longer. So a size is built only if each of its parameters is
+ * *critical* to some readout above. */
 #include "select/model/model.h"
 
-typedef struct {
-    uint32_t smaller; /* the group's offer of the next smaller size, or NO_INDEX */
-    uint32_t link;    /* towards the head of its class: the offers that one merge may combine */
-    bool is_part;     /* it lies below a merge of several inputs */
-    bool is_critical;
-    bool is_left; /* some candidate still makes it */
-} Sizing;
+#include "select/model/size_order.h"
+
+typedef uint8_t ParameterSet;
+enum { ALL_PARAMETERS = (1 << MAX_PARAMETERS) - 1 };
 
 typedef struct {
-    const Family *family;
-    const Parameters *parameters;
-    uint32_t offer;
-    bool merged;
-} Size;
+    uint32_t link; /* towards the head of its class: the offers that one merge may combine */
+    ParameterSet critical;
+    bool is_part; /* it lies below a merge of several inputs */
+    bool is_left; /* some candidate still makes it */
+} Sizing;
 
 typedef struct {
     const Memo *memo;
     AlternativeSet *usable;
     Sizing *offers;
-    bool *is_ordered; /* per group: its offers have their `smaller` */
-    bool *is_loose;   /* per group: to meet one of its demands may not be to meet the target */
-    VECTOR(Size) sizes;
+    bool *is_loose; /* per group: to meet one of its demands may not be to meet the target */
+    SizeOrder order;
 } Pruner;
-
-/* 0 for sizes that differ only in their first parameter. */
-static int compare_shapes(const Size *a, const Size *b) {
-    int order = COMPARE(a->merged, b->merged);
-    for (int i = 1; !order && i < MAX_PARAMETERS; i++)
-        order = COMPARE(a->parameters->value[i], b->parameters->value[i]);
-    return order;
-}
-
-static int smallest_first(const void *left, const void *right) {
-    const Size *a = left, *b = right;
-    int order = compare_shapes(a, b);
-    return order ? order : family_compare_first_parameters(a->family, a->parameters, b->parameters);
-}
-
-static void order_sizes(Pruner *pruner, GroupId state) {
-    const Memo *memo = pruner->memo;
-    if (pruner->is_ordered[state.index]) return;
-    pruner->is_ordered[state.index] = true;
-    pruner->sizes.count = 0;
-    FOR_EACH_OFFER (offer, memo, state)
-        VECTOR_PUSH(&pruner->sizes,
-                    (Size){group_family(memo, state),
-                           summary_parameters(memo, memo->offers.summary[offer.index]), offer.index,
-                           memo->offers.merged[offer.index]});
-    VECTOR_SORT(&pruner->sizes, smallest_first);
-    for (Size *size = pruner->sizes.items + 1; size < pruner->sizes.items + pruner->sizes.count;
-         size++)
-        if (!compare_shapes(size - 1, size)) pruner->offers[size->offer].smaller = size[-1].offer;
-}
 
 static Accuracy accuracy_over(const Memo *memo, CandidateId readout, uint32_t edge) {
     uint32_t row = memo->edges.guarantee[edge];
@@ -81,15 +48,21 @@ static bool serves_as_well(const Memo *memo, CandidateId readout, uint32_t other
 static void mark_critical_sizes(Pruner *pruner, CandidateId readout) {
     const Memo *memo = pruner->memo;
     bool is_loose = pruner->is_loose[memo->candidates.group[readout.index].index];
-    order_sizes(pruner, candidate_input(memo, readout, 0));
+    const SmallerSizes *smaller =
+        size_order_of(&pruner->order, memo, candidate_input(memo, readout, 0));
     /* A readout has an edge from each offer, in their order. */
-    FOR_EACH_EDGE (edge, memo, memo->candidates.first_input[readout.index]) {
-        uint32_t offer = memo->edges.offer[edge.index].index;
-        Sizing *sizing = &pruner->offers[offer];
-        if (memo->edges.verdict[edge.index] || sizing->is_critical) continue;
-        sizing->is_critical =
-            is_loose || sizing->smaller == NO_INDEX ||
-            !serves_as_well(memo, readout, edge.index + sizing->smaller - offer, edge.index);
+    InputId input = memo->candidates.first_input[readout.index];
+    uint32_t first = memo->inputs.first_edge[input.index].index;
+    FOR_EACH_EDGE (edge, memo, input) {
+        if (memo->edges.verdict[edge.index]) continue;
+        ParameterSet *critical = &pruner->offers[memo->edges.offer[edge.index].index].critical;
+        for (int i = 0; i < MAX_PARAMETERS; i++) {
+            uint32_t other = smaller[edge.index - first].by_parameter[i];
+            if (!(*critical >> i & 1) &&
+                (is_loose || other == NO_INDEX ||
+                 !serves_as_well(memo, readout, first + other, edge.index)))
+                *critical |= (ParameterSet)(1 << i);
+        }
     }
 }
 
@@ -123,7 +96,7 @@ static void pass_down(Pruner *pruner, CandidateId candidate) {
     FOR_EACH_INPUT (input, memo, candidate) {
         FOR_EACH_EDGE (edge, memo, input) {
             uint32_t read = memo->edges.offer[edge.index].index;
-            offers[read].is_critical |= offers[made].is_critical;
+            offers[read].critical |= offers[made].critical;
             if (!has_parts) continue;
             offers[read].is_part = true;
             if (fellow == NO_INDEX) fellow = read;
@@ -151,15 +124,14 @@ static void find_critical_sizes(Pruner *pruner) {
         }
     }
     for (uint32_t offer = 0; offer < memo->offers.count; offer++)
-        pruner->offers[head_of(pruner->offers, offer)].is_critical |=
-            pruner->offers[offer].is_critical;
+        pruner->offers[head_of(pruner->offers, offer)].critical |= pruner->offers[offer].critical;
 }
 
 static bool can_be_made(Pruner *pruner, CandidateId candidate) {
     const Memo *memo = pruner->memo;
     uint32_t made = memo->candidates.offer[candidate.index].index;
     if (!passes_sketches_on(memo, candidate))
-        return pruner->offers[head_of(pruner->offers, made)].is_critical;
+        return pruner->offers[head_of(pruner->offers, made)].critical == ALL_PARAMETERS;
     FOR_EACH_INPUT (input, memo, candidate) {
         bool is_fed = false;
         FOR_EACH_EDGE (edge, memo, input)
@@ -174,10 +146,9 @@ uint32_t drop_oversized_sketches(const Memo *memo, AlternativeSet *usable) {
     Pruner pruner = {.memo = memo,
                      .usable = usable,
                      .offers = ALLOCATE(Sizing, memo->offers.count),
-                     .is_ordered = ALLOCATE(bool, memo->groups.count),
                      .is_loose = ALLOCATE(bool, memo->groups.count)};
     for (uint32_t offer = 0; offer < memo->offers.count; offer++)
-        pruner.offers[offer] = (Sizing){.smaller = NO_INDEX, .link = offer};
+        pruner.offers[offer] = (Sizing){.link = offer};
     find_critical_sizes(&pruner);
 
     uint32_t dropped = 0;
@@ -192,8 +163,7 @@ uint32_t drop_oversized_sketches(const Memo *memo, AlternativeSet *usable) {
         }
     }
     free(pruner.offers);
-    free(pruner.is_ordered);
     free(pruner.is_loose);
-    VECTOR_FREE(&pruner.sizes);
+    size_order_free(&pruner.order);
     return dropped;
 }
