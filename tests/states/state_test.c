@@ -102,6 +102,33 @@ TEST(sorted_values_give_exact_quantiles) {
     EXPECT_TEXT(QUANTILE(SHAPE("Sorted", 0), 0.625, 4, NAN, 1, 3, 2), "2.5");
 }
 
+TEST(sorted_windows_give_the_quantiles_of_all_their_values) {
+    StateShape shape = SHAPE("Sorted", 0);
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        Random random = {seed};
+        State *whole = state_create(&shape), *merged = state_create(&shape);
+        for (uint32_t window = 0; window <= seed % 40; window++) {
+            State *part = state_create(&shape);
+            for (uint32_t i = 1 + random_below(&random, 30); i > 0; i--) {
+                /* With ties, and with a trend in every other trial. */
+                StateRow row = row_of(0, random_below(&random, 50) + 20.0 * window * (seed % 2));
+                state_update(whole, &row);
+                state_update(part, &row);
+            }
+            state_merge(merged, part);
+            state_free(part);
+        }
+        for (int percent = 0; percent <= 100; percent += 10) {
+            StateQuestion question = ASK(QUANTILE, .parameter = percent / 100.0);
+            double expected = 0, found = 1;
+            EXPECT(state_read(whole, &question, &expected) &&
+                   state_read(merged, &question, &found) && found == expected);
+        }
+        state_free(whole);
+        state_free(merged);
+    }
+}
+
 TEST(kll_is_exact_up_to_k_rows) {
     EXPECT_TEXT(QUANTILE(SHAPE("Kll", 8), 0.5, 8, 1, 7, 2, 6, 3, 5, 4), "4.5");
     EXPECT_TEXT(QUANTILE(SHAPE("Kll", 8), 0.9, 100, 1), "90.1");
@@ -203,8 +230,9 @@ TEST(every_family_gives_every_answer_and_so_does_a_copy) {
             row = row_of(time_ms, random_below(&random, 2000));
             state_update(state, &row);
         }
-        State *copy = state_copy(state);
-        EXPECT(state_rows(copy) == 3000 && state_bytes(copy) > 0);
+        State *copy = state_create(&shape);
+        state_merge(copy, state);
+        EXPECT(state_bytes(copy) > 0);
         for (size_t i = 0; i < family->answer_count; i++) {
             StateQuestion question = {
                 family->answers[i].function, 0.5, 0, 3000, row.item, row.group, 3000};

@@ -44,12 +44,6 @@ State *state_create(const StateShape *shape) {
     return state;
 }
 
-State *state_copy(const State *state) {
-    State *copy = state_create(&state->shape);
-    state_merge(copy, state);
-    return copy;
-}
-
 void state_free(State *state) {
     if (state && state->kind->release) state->kind->release(state);
     free(state);
@@ -67,8 +61,6 @@ void state_merge(State *into, const State *other) {
     if (other->rows) into->kind->merge(into, other);
     into->rows += other->rows;
 }
-
-uint64_t state_rows(const State *state) { return state->rows; }
 
 StateContents state_contents(const State *state) {
     StateContents contents = {

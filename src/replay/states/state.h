@@ -34,7 +34,6 @@ uint64_t state_item_of_number(double value);
 
 /* The shape must have no objection. */
 State *state_create(const StateShape *shape);
-State *state_copy(const State *state);
 void state_free(State *state); /* takes NULL */
 
 const StateShape *state_shape(const State *state);
@@ -43,9 +42,6 @@ void state_update(State *state, const StateRow *row);
 
 /* States of one series must cover times that do not interleave; either may be the earlier. */
 void state_merge(State *into, const State *other);
-
-/* The rows put in, through merges too. An aggregate of none has no result in PromQL. */
-uint64_t state_rows(const State *state);
 
 /* What went into it, as far as that decides its size. */
 StateContents state_contents(const State *state);
