@@ -2,7 +2,8 @@
 
 /* These hold for a result when they hold for any input. */
 enum {
-    INHERITED_TRAITS = TRAIT_VARIES | TRAIT_UNKEEPABLE | TRAIT_RANKED | TRAIT_READS_NATIVE_HISTOGRAM
+    INHERITED_TRAITS = TRAIT_VARIES | TRAIT_UNKEEPABLE | TRAIT_RANKED |
+                       TRAIT_READS_NATIVE_HISTOGRAM | TRAIT_WRITTEN_LATE
 };
 
 bool test_is_equality(const Ir *ir, TermId test) {

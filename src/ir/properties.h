@@ -21,7 +21,8 @@ enum {
     TRAIT_CLOSED_LABELS = 1 << 3, /* see `labels` */
     TRAIT_RELATIONAL = 1 << 4,    /* of SQL, whose rows may arrive out of order */
     TRAIT_READS_NATIVE_HISTOGRAM = 1 << 5,
-    TRAIT_RAW_VALUES = 1 << 6, /* its values are its source's own */
+    TRAIT_RAW_VALUES = 1 << 6,   /* its values are its source's own */
+    TRAIT_WRITTEN_LATE = 1 << 7, /* it reads one of the facts' `late_metrics`; set in Pass 2 */
 };
 
 DEFINE_ID(SourceId);

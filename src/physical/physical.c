@@ -27,10 +27,6 @@ static bool has_known_grid(const Memo *memo, GroupId group) {
     return false;
 }
 
-bool rows_can_be_late(const Memo *memo, GroupId group) {
-    return facts_allow_late_rows(&memo->workload->facts, group_is_relational(memo, group));
-}
-
 static AlternativeSet offered_alternatives(const Memo *memo, GroupId group, bool ingestible) {
     uint8_t traits = memo->groups.traits[group.index];
     OperatorKind kind = group_operation(memo, group)->kind;

@@ -4,7 +4,7 @@
  * with alternatives_readable_by, so none is stored. */
 #pragma once
 
-#include "memo/memo.h"
+#include "memo/late_rows.h"
 
 typedef enum {
     AT_QUERY,          /* for one reader */
@@ -60,9 +60,6 @@ static inline PruneReason physical_prune_reason(const PhysicalTable *physical,
                                                 CandidateId candidate, Alternative alternative) {
     return physical->prune_reasons[candidate.index] >> 4 * alternative & 0xF;
 }
-
-/* Then nothing computed at query time is kept, as it would miss them. */
-bool rows_can_be_late(const Memo *memo, GroupId group);
 
 /* The width of the windows that a range, or a part of one, takes; 0 if it takes rows. */
 static inline int64_t interval_window_ms(const Memo *memo, GroupId interval) {

@@ -4,6 +4,7 @@ typedef enum { METRIC_UNSEEN, METRIC_MET, METRIC_SETTLED } Progress;
 
 typedef struct {
     RecordedWalk walk;
+    Map *late_metrics; /* the workload's */
     Map metric_by_name;
     Map last_writers;       /* by rule group and metric; those without a name stand for any rule */
     IndexVector first_rule; /* per metric */
@@ -27,18 +28,23 @@ static void note_writer(Recorded *recorded, const Query *rule, uint32_t number) 
     Hash group = hash_string(rule->schedule.cohort);
     const char *names[] = {"", rule->recorded_as ? rule->recorded_as : "ALERTS",
                            "ALERTS_FOR_STATE"};
-    for (size_t i = 0; i < (rule->recorded_as ? 2 : 3); i++)
-        map_intern(&recorded->last_writers, writer_key(group, hash_string(names[i])), number);
+    for (size_t i = 0; i < (rule->recorded_as ? 2 : 3); i++) {
+        Hash metric = hash_string(names[i]);
+        map_intern(&recorded->last_writers, writer_key(group, metric), number);
+        /* Its samples bear a time that is that long past. */
+        if (rule->schedule.delay_ms) map_intern(recorded->late_metrics, metric, 0);
+    }
 }
 
-static bool runs_before_writer(const Recorded *recorded, const Query *rule, uint32_t number) {
+static void note_later_writers(Recorded *recorded, Query *rule, uint32_t number) {
     Hash group = hash_string(rule->schedule.cohort);
     for (uint32_t i = 0; i < recorded->scanned.count; i++) {
-        uint32_t writer =
-            map_find(&recorded->last_writers, writer_key(group, recorded->scanned.items[i]));
-        if (writer != NO_INDEX && writer >= number) return true;
+        Hash metric = recorded->scanned.items[i];
+        uint32_t writer = map_find(&recorded->last_writers, writer_key(group, metric));
+        if (writer == NO_INDEX || writer < number) continue;
+        rule->runs_before_writer = true;
+        map_intern(recorded->late_metrics, metric, 0);
     }
-    return false;
 }
 
 static void find_rules(Recorded *recorded, const Workload *workload) {
@@ -105,7 +111,8 @@ static bool may_miss_samples(const Recorded *recorded, const Query *queries, uin
 void walk_rules_before_readers(Workload *workload, RecordedWalk walk) {
     Query *queries = workload->queries.items;
     uint32_t count = workload->queries.count;
-    Recorded recorded = {walk, .next_rule = ALLOCATE(uint32_t, count),
+    Recorded recorded = {walk, &workload->facts.late_metrics,
+                         .next_rule = ALLOCATE(uint32_t, count),
                          .has_result = ALLOCATE(bool, count)};
     find_rules(&recorded, workload);
     for (uint32_t next = 0; next < count || recorded.pending.count;) {
@@ -120,8 +127,7 @@ void walk_rules_before_readers(Workload *workload, RecordedWalk walk) {
             declare_metrics(&recorded);
             if (queries[query].is_recorded_as_is && may_miss_samples(&recorded, queries, query))
                 queries[query].is_recorded_as_is = false;
-            queries[query].runs_before_writer =
-                is_rule(&queries[query]) && runs_before_writer(&recorded, &queries[query], query);
+            if (is_rule(&queries[query])) note_later_writers(&recorded, &queries[query], query);
             recorded.has_result[query] = walk.take(walk.context, query);
         }
         recorded.pending.count--;

@@ -17,5 +17,5 @@ typedef struct {
 } RecordedWalk;
 
 /* Clears `is_recorded_as_is` of each rule that may run before a rule whose series it reads, and
- * sets `runs_before_writer` where that one is of its own group. */
+ * sets `runs_before_writer` where that one is of its own group. Fills the facts' `late_metrics`. */
 void walk_rules_before_readers(Workload *workload, RecordedWalk walk);

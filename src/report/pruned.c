@@ -342,6 +342,8 @@ static void explain_kept_results(Inquiry *inquiry, GroupId root, Place place) {
             ? "needs a query that is known in advance (predictability, known_at)"
         : !context->grid_ms || !context->periodic
             ? "needs a schedule that recurs with a known phase (fixed_interval_at)"
+        : inquiry->memo->groups.traits[root.index] & TRAIT_WRITTEN_LATE
+            ? "would miss samples that a rule writes after their time"
         : rows_can_be_late(inquiry->memo, root)
             ? "would miss rows that come late, unless max_out_of_order_ms is 0"
         : inquiry->memo->groups.traits[root.index] & TRAIT_UNKEEPABLE

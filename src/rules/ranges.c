@@ -1,6 +1,7 @@
 #include "rules/ranges.h"
 
 #include "base/duration.h"
+#include "memo/late_rows.h"
 #include "rules/grids.h"
 
 static bool find_range(const Memo *memo, GroupId group, RangedState *state) {
@@ -92,9 +93,7 @@ static GroupId add_over(const RuleRun *run, Operation operation, GroupId input,
 }
 
 bool windows_are_final(const Memo *memo, GroupId states) {
-    const DataFacts *facts = &memo->workload->facts;
-    return facts_are_ingesting(facts) &&
-           !facts_allow_late_rows(facts, group_is_relational(memo, states));
+    return facts_are_ingesting(&memo->workload->facts) && !rows_can_be_late(memo, states);
 }
 
 GroupId add_chain(const RuleRun *run, const RangedState *state, int64_t width_ms) {

@@ -1,5 +1,6 @@
 #include "rules/rules.h"
 
+#include "memo/late_rows.h"
 #include "rules/dead_candidates.h"
 #include "rules/demands.h"
 #include "rules/edges.h"
@@ -118,6 +119,7 @@ void rules_pass2(Memo *memo, RuleOptions options) {
         connect_and_prune(memo);
     }
     uint32_t candidates = memo->candidates.count;
+    mark_late_writes(memo);
     RuleRun windows = {.reads_per_second = ALLOCATE(double, memo->groups.count)};
     run_step(memo, options, STEP_STREAMS, windows);
     find_grids(memo);

@@ -66,4 +66,5 @@ ResolvedSource facts_resolve(const DataFacts *facts, const char *name) {
 void facts_free(DataFacts *facts) {
     VECTOR_FREE(&facts->sources);
     map_free(&facts->source_by_name);
+    map_free(&facts->late_metrics);
 }

@@ -74,16 +74,12 @@ typedef struct {
     Map source_by_name;
     bool has_default_source;
     SourceFacts default_source; /* for sources without an entry */
+    /* By name, the metrics that rules write after a reader's time has come. "" stands for any. */
+    Map late_metrics;
 } DataFacts;
 
 static inline bool facts_are_ingesting(const DataFacts *facts) {
     return facts->arrival == ARRIVAL_INGESTING || facts->arrival == ARRIVAL_MIXED;
-}
-
-/* Only time series promise by themselves to arrive in order. */
-static inline bool facts_allow_late_rows(const DataFacts *facts, bool of_table) {
-    return facts_are_ingesting(facts) &&
-           (facts->has_out_of_order_bound ? facts->max_out_of_order_ms > 0 : of_table);
 }
 
 /* The entry with this name, or NULL. */

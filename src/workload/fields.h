@@ -105,7 +105,8 @@
     VECTOR_FIELDS(FIELD, in.sources, source_facts)                                                 \
     FIELD(in.source_by_name, NOT_STORED)                                                           \
     FIELD(in.has_default_source, FLAG)                                                             \
-    SOURCE_FACTS_FIELDS(FIELD, in.default_source)
+    SOURCE_FACTS_FIELDS(FIELD, in.default_source)                                                  \
+    FIELD(in.late_metrics, NOT_STORED)
 
 #define TABLE_COLUMN_FIELDS(FIELD, in)                                                             \
     FIELD(in.name, STRING) FIELD(in.type, ENUM(TYPE_NUMBER)) FIELD(in.nullable, FLAG)

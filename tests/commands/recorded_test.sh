@@ -90,4 +90,42 @@ test_so_they_do_in_a_workload_that_is_planned_in_parts() {
     holds stdout '.queries[0].node != .queries[2].node'
 }
 
+# What ingestion computes once and for all: a subquery's steps, and windows made of windows.
+# shellcheck disable=SC2016
+final='(INDEX(.nodes[]; .id)) as $nodes | [.nodes[] | select(.timing == "ingestion_time" and
+    (.operator == "PromqlSubquery" or any($nodes[.inputs[]]; .summary)))]'
+
+test_nothing_is_final_at_its_time_where_a_rule_writes_later() {
+    mapfile -t others < <(seq -f 'other%g=sum(up)' 2000)
+    group others '' "${others[@]}" >others.yml
+    local writer='total=sum by (job) (hits)' reader
+    for reader in 'avg_over_time(sum(total)[1d:1m])' 'max_over_time(total[1d])' \
+        'avg_over_time((sum(up) / count({job="api"}))[1d:1m])'; do
+        group jobs '' "$writer" "read=$reader" >jobs.yml
+        if [[ $reader != *api* ]]; then
+            plan_of jobs.yml
+            holds stdout "$final != []"
+        fi
+        group jobs '' "read=$reader" "$writer" >jobs.yml
+        plan_of jobs.yml
+        holds stdout "$final == []"
+        { group jobs 'query_offset: 10m' "$writer" && group readers '' "read=$reader"; } >jobs.yml
+        plan_of jobs.yml
+        holds stdout "$final == []"
+        plan_of jobs.yml others.yml
+        holds stdout "$final == []"
+    done
+}
+
+test_no_result_is_kept_of_what_a_rule_writes_later() {
+    echo '{"query_time_results_retained": true}' >keeps.json
+    local kept='any(.nodes[]; .timing == "query_time" and .lifetime == "across_evaluations")' delay
+    for delay in 0m 10m; do
+        group jobs "query_offset: $delay" 'total=sum by (job) (hits)' >jobs.yml
+        group readers '' 'read=idelta(sum(total)[1d:1m])' >readers.yml
+        plan_of jobs.yml readers.yml --aligned --deployment-capabilities keeps.json
+        holds stdout "$kept == (\"$delay\" == \"0m\")"
+    done
+}
+
 run_tests
