@@ -106,6 +106,9 @@ PruneReason physical_objection(const Memo *memo, CandidateId candidate, Alternat
         lacks_windows(deployment, family))
         return PRUNED_NOT_MERGEABLE;
     if (is_excluded(memo, operation, family, readout, alternative)) return PRUNED_EXCLUDED;
+    if (chain_reads_windows(memo, candidate) &&
+        is_excluded(memo, &(Operation){.kind = OPERATOR_SUMMARY_MERGE}, family, NULL, alternative))
+        return PRUNED_EXCLUDED;
     return operator_is_fused(operation->kind) ? objection_to_parts(memo, candidate, alternative)
                                               : NOT_PRUNED;
 }

@@ -74,6 +74,17 @@ test_a_chain_of_merged_windows_gives_the_same_answer_and_reads_fewer_rows() {
     expect 1 sketchplan verify rules.yml --plan wrong.json
 }
 
+test_no_window_is_merged_at_ingestion_where_merges_are_excluded_there() {
+    group one '' 'a=rate(hits[1d])' >rules.yml
+    echo '{"excluded_candidates": [{"operator": "SummaryMerge", "timing": "ingestion_time"}]}' >limits.json
+    local chains='[.nodes[] | select(.operator == "SummaryTumblingWindowChain")]'
+    local merges="$chains | (map(.id) - map(.inputs[])) != map(.id)"
+    plan_of rules.yml
+    holds stdout "$merges"
+    plan_of rules.yml --deployment-capabilities limits.json
+    holds stdout "($chains != []) and ($merges | not)"
+}
+
 test_a_thousand_nested_sketches_are_proven_alike_on_any_threads() {
     sketchplan generate --shape quantiles --queries 1000 --seed 5 --out dense.json
     OMP_NUM_THREADS=1 sketchplan plan dense.json --format json --out one.json
