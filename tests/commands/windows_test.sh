@@ -28,7 +28,7 @@ test_every_exact_state_gives_the_same_answer_from_whole_windows() {
 }
 
 test_nested_windows_give_the_same_answer() {
-    group one '' 'a=rate(hits[30d])' 'b=changes(level[1w] offset 90s)' >rules.yml
+    group one '' 'A=rate(hits[30d])' 'B=changes(level[1w] offset 90s)' >rules.yml
     local nested='[.nodes[] | select(.operator == "RangeEnd" and .summary)] != []'
     expect_same_answers --disable running-totals
     holds plan.json "$nested"
@@ -39,11 +39,11 @@ test_nested_windows_give_the_same_answer() {
 totals='.nodes[] | select(.operator == "SummaryTumblingWindowChain" and .end)'
 
 test_running_totals_give_the_same_answer() {
-    group one '' 'a=rate(hits[1d])' 'b=changes(level[12h] offset 90s)' 'c=deriv(c[1w])' \
-        'd=max_over_time(d[6h])' >rules.yml
+    group one '' 'A=rate(hits[1d])' 'B=changes(level[12h] offset 90s)' 'C=deriv(c[1w])' \
+        'D=max_over_time(d[6h])' >rules.yml
     expect_same_answers
     holds plan.json "[$totals] | length >= 4"
-    group one 'interval: 1s' 'a=increase(hits[30m])' 'b=max_over_time(level[3h] offset 10s)' >rules.yml
+    group one 'interval: 1s' 'A=increase(hits[30m])' 'B=max_over_time(level[3h] offset 10s)' >rules.yml
     echo '{"default_source": {"series_count": 10, "sample_interval": "100ms"}}' >facts.json
     echo '{"raw_data_retained": false}' >limits.json
     expect_same_answers --aligned --facts facts.json --deployment-capabilities limits.json
@@ -51,7 +51,7 @@ test_running_totals_give_the_same_answer() {
 }
 
 test_a_total_that_starts_elsewhere_or_is_dropped_early_gives_a_wrong_answer() {
-    group one '' 'a=max_over_time(hits[1d])' >rules.yml
+    group one '' 'A=max_over_time(hits[1d])' >rules.yml
     sketchplan plan rules.yml --format json --out right.json
     local change
     for change in '.range_ms *= 2' '.retention_ms /= 2' '.end = "oldest"'; do
@@ -61,7 +61,7 @@ test_a_total_that_starts_elsewhere_or_is_dropped_early_gives_a_wrong_answer() {
 }
 
 test_a_chain_of_merged_windows_gives_the_same_answer_and_reads_fewer_rows() {
-    group one '' 'a=rate(hits[1d])' >rules.yml
+    group one '' 'A=rate(hits[1d])' >rules.yml
     expect_same_answers
     local read=(verify rules.yml --work --format json)
     sketchplan "${read[@]}" >merged.json
@@ -75,7 +75,7 @@ test_a_chain_of_merged_windows_gives_the_same_answer_and_reads_fewer_rows() {
 }
 
 test_no_window_is_merged_at_ingestion_where_merges_are_excluded_there() {
-    group one '' 'a=rate(hits[1d])' >rules.yml
+    group one '' 'A=rate(hits[1d])' >rules.yml
     echo '{"excluded_candidates": [{"operator": "SummaryMerge", "timing": "ingestion_time"}]}' >limits.json
     local chains='[.nodes[] | select(.operator == "SummaryTumblingWindowChain")]'
     local merges="$chains | (map(.id) - map(.inputs[])) != map(.id)"
@@ -95,16 +95,16 @@ test_a_thousand_nested_sketches_are_proven_alike_on_any_threads() {
 }
 
 test_fused_aggregates_give_the_same_answer() {
-    group one '' 'a=sum by (job) (rate(a[5m]))' 'b=avg without (job) (max_over_time(b[2m]))' \
-        'c=count(changes(c[5m] offset 1m))' 'd=min(last_over_time(d[1m]))' >rules.yml
+    group one '' 'A=sum by (job) (rate(a[5m]))' 'B=avg without (job) (max_over_time(b[2m]))' \
+        'C=count(changes(c[5m] offset 1m))' 'D=min(last_over_time(d[1m]))' >rules.yml
     expect_same_answers
     holds plan.json "($operators) - [\"Scan\", \"TimeShift\", \"TimeRange\"] == [\"FusedAggregate\"]"
 }
 
 test_fused_filters_give_the_same_answer() {
-    group one '' 'a=rate(a[5m]) > 0.5' 'b=3 >= sum without (job) (b)' 'c=last_over_time(c[1m]) != 2' \
-        'd=max by (job) (changes(d[5m] offset 1m)) < 4' 'e=quantile_over_time(0.5, e[2m]) > 1' \
-        'f=count by (__name__) (f) > 1' >rules.yml
+    group one '' 'A=rate(a[5m]) > 0.5' 'B=3 >= sum without (job) (b)' 'C=last_over_time(c[1m]) != 2' \
+        'D=max by (job) (changes(d[5m] offset 1m)) < 4' 'E=quantile_over_time(0.5, e[2m]) > 1' \
+        'F=count by (__name__) (f) > 1' >rules.yml
     expect_same_answers
     holds plan.json "($operators) - [\"Scan\", \"TimeShift\", \"TimeRange\"] == [\"FusedFilter\"]"
     sed -i 's/) > 0.5/) < 0.5/' plan.json
@@ -112,18 +112,18 @@ test_fused_filters_give_the_same_answer() {
 }
 
 test_values_that_become_labels_keep_their_last_bits() {
-    group one '' 'a=count_values("v", predict_linear(a[6h], 600))' \
-        'b=count_values("v", max(rate(b[6h])) / sum(sum_over_time(c[6h])))' >rules.yml
+    group one '' 'A=count_values("v", predict_linear(a[6h], 600))' \
+        'B=count_values("v", max(rate(b[6h])) / sum(sum_over_time(c[6h])))' >rules.yml
     expect_same_answers
     expect_same_answers --aligned
 }
 
 test_steps_that_are_evaluated_at_ingestion_give_the_same_answer() {
-    group one '' 'a=avg_over_time(sum by (job) (a)[3h:])' \
-        'b=max_over_time(rate(b[5m] offset 1m)[6h:5m] offset 7s)' \
-        'c=increase((max without (job) (c) or 0 * absent(c))[2h:1m])' \
-        'd=quantile_over_time(0.9, (sum(d) / sum(e) - time())[4h:7m])' \
-        'e=min_over_time(max_over_time(count(f > 1)[10m:2m])[5h:5m])' >rules.yml
+    group one '' 'A=avg_over_time(sum by (job) (a)[3h:])' \
+        'B=max_over_time(rate(b[5m] offset 1m)[6h:5m] offset 7s)' \
+        'C=increase((max without (job) (c) or 0 * absent(c))[2h:1m])' \
+        'D=quantile_over_time(0.9, (sum(d) / sum(e) - time())[4h:7m])' \
+        'E=min_over_time(max_over_time(count(f > 1)[10m:2m])[5h:5m])' >rules.yml
     local at_ingestion='[.nodes[] | select(.operator == "PromqlSubquery" and .timing != "query_time")]'
     expect_same_answers
     holds plan.json "$at_ingestion | length >= 5"
@@ -132,14 +132,14 @@ test_steps_that_are_evaluated_at_ingestion_give_the_same_answer() {
 }
 
 test_steps_at_other_times_give_a_wrong_answer() {
-    group one '' 'a=count_over_time(sum(hits)[6h:1m])' >rules.yml
+    group one '' 'A=count_over_time(sum(hits)[6h:1m])' >rules.yml
     sketchplan plan rules.yml --format json |
         jq '(.nodes[] | select(.step_ms and .timing == "ingestion_time")).step_ms *= 2' >plan.json
     expect 1 sketchplan verify rules.yml --plan plan.json
 }
 
 test_an_end_of_another_width_gives_a_wrong_answer() {
-    group one '' 'a=count_over_time(hits[6h])' >rules.yml
+    group one '' 'A=count_over_time(hits[6h])' >rules.yml
     sketchplan plan rules.yml --format json |
         jq '(.nodes[] | select(.end == "oldest")).window_ms *= 4' >plan.json
     expect 1 sketchplan verify rules.yml --plan plan.json
