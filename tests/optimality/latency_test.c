@@ -85,7 +85,7 @@ TEST(limited_workloads_cost_what_brute_force_finds) {
     for (uint32_t seed = 0; seed < count; seed++) {
         Trial *unlimited = trial_of_seed(seed, WORKLOAD_TINY, 0);
         if (!unlimited) continue;
-        Trial *trial = planning_summary(unlimited->planning).ways <= MOST_EXACT_WAYS
+        Trial *trial = trial_way_count(unlimited) <= MOST_EXACT_WAYS
                            ? add_limits(unlimited, seed, &unlimited->planning->options)
                            : NULL;
         if (trial) {
@@ -111,12 +111,12 @@ TEST(limited_workloads_cost_what_glpsol_finds) {
         WorkloadKind kind = seed % 2 ? WORKLOAD_MEDIUM : WORKLOAD_TINY;
         Trial *unlimited = trial_of_seed(seed, kind, 0);
         /* Without its reductions, the search is slow on a large one. */
-        if (unlimited && seed % 3 == 0 && planning_summary(unlimited->planning).ways <= MOST_WAYS) {
+        if (unlimited && seed % 3 == 0 && trial_way_count(unlimited) <= MOST_WAYS) {
             trial_free(unlimited);
             unlimited = trial_of_seed(seed, kind, seed * 2654435761U >> 8 & ALL_REDUCTIONS);
         }
         if (!unlimited) continue;
-        Trial *trial = planning_summary(unlimited->planning).ways <= MOST_WAYS
+        Trial *trial = trial_way_count(unlimited) <= MOST_WAYS
                            ? add_limits(unlimited, seed, &unlimited->planning->options)
                            : NULL;
         if (trial) {
@@ -158,7 +158,7 @@ TEST(extreme_workloads_meet_their_limits) {
         Trial *unlimited = trial_of_seed(seed, WORKLOAD_EXTREME, 0);
         if (!unlimited) continue;
         PlanOptions options = unlimited->planning->options;
-        if (planning_summary(unlimited->planning).ways > MOST_EXACT_WAYS) options.search.gap = 0.01;
+        if (trial_way_count(unlimited) > MOST_EXACT_WAYS) options.search.gap = 0.01;
         Trial *trial = add_limits(unlimited, seed, &options);
         if (trial) {
             dearer += trial->planning->plan.cost > unlimited->planning->plan.cost;

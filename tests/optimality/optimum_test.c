@@ -163,7 +163,7 @@ TEST(workloads_cost_what_glpsol_finds_whichever_reductions_are_off) {
             Trial *trial = trial_of_seed(seed, seed % 2 ? WORKLOAD_MEDIUM : WORKLOAD_TINY,
                                          reductions_to_disable(variant, &random));
             if (!trial) break;
-            small = planning_summary(trial->planning).ways <= MOST_WAYS;
+            small = trial_way_count(trial) <= MOST_WAYS;
             if (small && variant == 0) optimum = glpsol_optimum(trial->planning);
             if (small) expect_cost(trial, optimum, SOLVER_TOLERANCE, &tally);
             trial_free(trial);

@@ -66,8 +66,7 @@ TEST(random_workloads_cost_the_same_with_every_size) {
         EXPECT(a.planned_queries == b.planned_queries);
         EXPECT_NEAR(a.cost, b.cost, 1e-9);
         smaller += a.ways < b.ways;
-        model_widen(&lean->planning->model);
-        EXPECT(lean->planning->model.ways.count == b.ways);
+        EXPECT(trial_way_count(lean) == b.ways);
         trial_free(lean);
         trial_free(whole);
     }

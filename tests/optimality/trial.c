@@ -49,6 +49,11 @@ void trial_free(Trial *trial) {
     free(trial);
 }
 
+uint32_t trial_way_count(const Trial *trial) {
+    model_widen(&trial->planning->model);
+    return trial->planning->model.ways.count;
+}
+
 uint32_t seed_count(uint32_t usual) {
     const char *effort = getenv("SKETCHPLAN_TEST_EFFORT");
     return effort ? usual * (uint32_t)strtoul(effort, NULL, 10) : usual;

@@ -19,6 +19,9 @@ Trial *trial_of_seed(uint64_t seed, WorkloadKind kind, uint32_t disabled_reducti
 Trial *trial_with_limits(const Trial *trial, const double *limits_ms, const PlanOptions *options);
 void trial_free(Trial *trial);
 
+/* With sketches of every size, as the oracles see it. */
+uint32_t trial_way_count(const Trial *trial);
+
 /* The usual count, times SKETCHPLAN_TEST_EFFORT where that is set. */
 uint32_t seed_count(uint32_t usual);
 
