@@ -23,6 +23,12 @@ static Hash writer_key(Hash group, Hash metric) {
     return (Hash){group.low ^ metric.low, group.high + metric.high};
 }
 
+/* A workload that borrows its facts finds the same metrics again, and must not move their map. */
+static void note_late_metric(Recorded *recorded, Hash metric) {
+    if (map_find(recorded->late_metrics, metric) == NO_INDEX)
+        map_intern(recorded->late_metrics, metric, 0);
+}
+
 /* Rules are noted from the last to the first. */
 static void note_writer(Recorded *recorded, const Query *rule, uint32_t number) {
     Hash group = hash_string(rule->schedule.cohort);
@@ -32,7 +38,7 @@ static void note_writer(Recorded *recorded, const Query *rule, uint32_t number) 
         Hash metric = hash_string(names[i]);
         map_intern(&recorded->last_writers, writer_key(group, metric), number);
         /* Its samples bear a time that is that long past. */
-        if (rule->schedule.delay_ms) map_intern(recorded->late_metrics, metric, 0);
+        if (rule->schedule.delay_ms) note_late_metric(recorded, metric);
     }
 }
 
@@ -43,7 +49,7 @@ static void note_later_writers(Recorded *recorded, Query *rule, uint32_t number)
         uint32_t writer = map_find(&recorded->last_writers, writer_key(group, metric));
         if (writer == NO_INDEX || writer < number) continue;
         rule->runs_before_writer = true;
-        map_intern(recorded->late_metrics, metric, 0);
+        note_late_metric(recorded, metric);
     }
 }
 
