@@ -128,11 +128,11 @@ test_no_result_is_kept_of_what_a_rule_writes_later() {
     done
 }
 
-# The page plans the rules again, as if aligned. At some count the table of their names is full.
+# The page plans the rules again, as if aligned. Near 48 the table of their names is full.
 test_the_page_takes_any_number_of_rules_that_write_late() {
-    local rules=() count
-    for count in {1..24}; do
-        rules+=("total$count=sum(hits)")
+    local rules count
+    for count in {46..49}; do
+        mapfile -t rules < <(seq -f 'total%g=sum(hits)' "$count")
         group jobs 'query_offset: 1m' "${rules[@]}" >jobs.yml
         expect 0 sketchplan plan jobs.yml
     done
