@@ -79,7 +79,7 @@ static bool read_predictability(const Value *value, Schedule *schedule, Error *e
 }
 
 bool schedule_check_evaluations(const Schedule *schedule, const Value *range, Error *error) {
-    long long evaluations = schedule->span_ms / schedule->step_ms + 1;
+    long long evaluations = schedule_step_count(schedule);
     return evaluations <= MOST_EVALUATIONS_PER_REQUEST ||
            value_fail(range, error, "has %lld evaluations, more than the limit of %d", evaluations,
                       MOST_EVALUATIONS_PER_REQUEST);

@@ -32,8 +32,8 @@ static void note_late_metric(Recorded *recorded, Hash metric) {
 /* Rules are noted from the last to the first. */
 static void note_writer(Recorded *recorded, const Query *rule, uint32_t number) {
     Hash group = hash_string(rule->schedule.cohort);
-    const char *names[] = {"", rule->recorded_as ? rule->recorded_as : "ALERTS",
-                           "ALERTS_FOR_STATE"};
+    const char *names[] = {"", rule->recorded_as ? rule->recorded_as : ALERTS_METRIC,
+                           ALERT_STATE_METRIC};
     for (size_t i = 0; i < (rule->recorded_as ? 2 : 3); i++) {
         Hash metric = hash_string(names[i]);
         map_intern(&recorded->last_writers, writer_key(group, metric), number);

@@ -1,14 +1,10 @@
 #include "report/part.h"
 
+#include "base/sets.h"
 #include "report/route.h"
 
 /* A dozen searches of this size take about a second. */
 enum { MOST_WAYS = 30000 };
-
-static uint32_t find_root(uint32_t *parent, uint32_t result) {
-    while (parent[result] != result) result = parent[result] = parent[parent[result]];
-    return result;
-}
 
 static uint32_t *find_components(const ChoiceGraph *graph) {
     uint32_t count = choice_graph_result_count(graph), *parent = ALLOCATE(uint32_t, count);
@@ -20,12 +16,11 @@ static uint32_t *find_components(const ChoiceGraph *graph) {
         FOR_EACH_WAY (way, graph, result) {
             for (EACH_WAY_INPUT(input, graph, way)) {
                 reached[*input] = true;
-                uint32_t root = find_root(parent, *input);
-                parent[root] = find_root(parent, result);
+                sets_unite(parent, result, *input);
             }
         }
     }
-    for (uint32_t result = 0; result < count; result++) parent[result] = find_root(parent, result);
+    for (uint32_t result = 0; result < count; result++) parent[result] = sets_root(parent, result);
     free(reached);
     return parent;
 }

@@ -47,7 +47,7 @@ static bool reads_what_rules_may_write(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
     if (operation->kind == OPERATOR_SCAN) {
         const char *name = symbol_text(&memo->ir.symbols, operation->source);
-        return !*name || strcmp(name, "ALERTS") == 0 || strcmp(name, "ALERTS_FOR_STATE") == 0;
+        return !*name || is_alert_metric(name);
     }
     FOR_EACH_INPUT (input, memo, memo->groups.first_candidate[group.index])
         if (reads_what_rules_may_write(memo, memo->inputs.group[input.index])) return true;

@@ -21,9 +21,7 @@ static bool for_every_measure(const Memo *memo, GroupId group, bool (*holds)(Fun
 static bool has_value_per_group(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
     return operation->kind == OPERATOR_MEASURES ||
-           (is_summarisable(memo, group) && operation->function != FUNCTION_TOPK &&
-            operation->function != FUNCTION_BOTTOMK &&
-            operation->function != FUNCTION_COUNT_VALUES);
+           (is_summarisable(memo, group) && aggregate_has_one_value(operation->function));
 }
 
 static bool aggregates_across(Memo *memo, GroupId group, Kinship *kinship) {

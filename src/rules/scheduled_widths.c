@@ -8,8 +8,7 @@
 
 /* 0 for queries that do not repeat. */
 static double evaluations_per_second(const Schedule *schedule) {
-    int64_t steps = schedule->span_ms ? schedule->span_ms / schedule->step_ms + 1 : 1;
-    return (double)steps * schedule_requests_per_second(schedule, INFINITY);
+    return (double)schedule_step_count(schedule) * schedule_requests_per_second(schedule, INFINITY);
 }
 
 void add_scheduled_widths(const RuleRun *run) {

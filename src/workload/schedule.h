@@ -34,6 +34,10 @@ static inline bool schedule_moves_steps(const Schedule *schedule) {
     return schedule->aligns_steps && schedule->span_ms > 0;
 }
 
+static inline int64_t schedule_step_count(const Schedule *schedule) {
+    return schedule->span_ms ? schedule->span_ms / schedule->step_ms + 1 : 1;
+}
+
 /* The largest width that divides every evaluation time, or 0 where the times are unknown. */
 int64_t schedule_grid_ms(const Schedule *schedule);
 

@@ -45,6 +45,14 @@ typedef struct {
     const char *tree;            /* the text, parsed: see ir/tree_code.h; else NULL */
 } Query;
 
+/* Every alerting rule writes these. */
+#define ALERTS_METRIC "ALERTS"
+#define ALERT_STATE_METRIC "ALERTS_FOR_STATE"
+
+static inline bool is_alert_metric(const char *name) {
+    return strcmp(name, ALERTS_METRIC) == 0 || strcmp(name, ALERT_STATE_METRIC) == 0;
+}
+
 /* Whether it shares its moments with no other query, even of an equal schedule. */
 static inline bool query_runs_alone(const Query *query) {
     return query->runs_before_writer ||

@@ -1,5 +1,7 @@
 #include "pipeline/split/partition.h"
 
+#include "base/sets.h"
+
 /* Things that must stay together: a union-find forest whose roots are their sets' first members. */
 typedef struct {
     IndexVector parent, weight;
@@ -12,11 +14,8 @@ static void forest_add(Forest *forest) {
 }
 
 static uint32_t root_of(Forest *forest, uint32_t member) {
-    uint32_t *parent = forest->parent.items;
-    CHECK(parent && forest->weight.items); /* for the static analyzer */
-    for (; parent[member] != member; member = parent[member])
-        parent[member] = parent[parent[member]];
-    return member;
+    CHECK(forest->parent.items && forest->weight.items); /* for the static analyzer */
+    return sets_root(forest->parent.items, member);
 }
 
 static void tie(Forest *forest, uint32_t one, uint32_t other) {

@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-static bool is_alert_metric(const char *name) {
-    return strcmp(name, "ALERTS") == 0 || strcmp(name, "ALERTS_FOR_STATE") == 0;
-}
-
 static bool lists_text(const Ir *ir, TermId list, const char *text) {
     for (uint32_t i = 0; i < term_count(ir, list); i++)
         if (strcmp(term_text(ir, term_child(ir, list, i)), text) == 0) return true;
@@ -129,8 +125,8 @@ static bool picks_series(const Ir *ir, const Operation *operation) {
     return (operation->kind == OPERATOR_JOIN && is_filtering_join(operation)) ||
            (function == FUNCTION_OR &&
             (operation->grouping == GROUPING_BY || term_count(ir, operation->keys))) ||
-           function == FUNCTION_UNLESS || is_ranking(function) ||
-           function == FUNCTION_COUNT_VALUES || is_absence(function);
+           function == FUNCTION_UNLESS || !aggregate_has_one_value(function) ||
+           is_absence(function);
 }
 
 static bool subtracts(Function function) {
@@ -151,9 +147,8 @@ static bool takes_stand_ins(const Memo *memo, GroupId group, const Behaviour *be
     if (reads_histograms(function) && behaviour->subtracts) return false;
     return (shape == SHAPE_VECTOR || shape == SHAPE_SCALAR) &&
            operation->kind != OPERATOR_TIME_RANGE && operation->grouping != GROUPING_SERIES &&
-           !is_ranking(function) && function != FUNCTION_COUNT_VALUES &&
-           function != FUNCTION_TIMESTAMP && !is_absence(function) &&
-           !mentions_name(&memo->ir, operation);
+           aggregate_has_one_value(function) && function != FUNCTION_TIMESTAMP &&
+           !is_absence(function) && !mentions_name(&memo->ir, operation);
 }
 
 Behaviour *find_behaviours(const Memo *memo, const RuleSet *rules) {

@@ -39,8 +39,8 @@ void for_each_rule(Chooser *chooser, void (*visit)(Chooser *chooser, ScopeRule *
         chooser->place = rule->place;
         if (HAS_ID(rule->root)) visit(chooser, rule);
         const char *record = rule_at(scope->setting->rules, rule->place)->record;
-        note_write(chooser, record ? record : "ALERTS");
-        if (!record) note_write(chooser, "ALERTS_FOR_STATE");
+        note_write(chooser, record ? record : ALERTS_METRIC);
+        if (!record) note_write(chooser, ALERT_STATE_METRIC);
     }
 }
 

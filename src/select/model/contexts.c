@@ -22,7 +22,7 @@ void contexts_free(Contexts *contexts) {
 static ContextId context_of_schedule(Contexts *contexts, const Schedule *schedule, Hash hash) {
     ContextId known = {map_find(&contexts->by_hash, hash)};
     if (HAS_ID(known)) return known;
-    int64_t steps = schedule->span_ms ? schedule->span_ms / schedule->step_ms + 1 : 1;
+    int64_t steps = schedule_step_count(schedule);
     int64_t span = schedule->delay_ms + schedule->span_ms +
                    (schedule_moves_steps(schedule) ? schedule->step_ms : 0);
     return intern(

@@ -6,13 +6,13 @@
  * *critical* to some readout above. */
 #include "select/model/model.h"
 
+#include "base/sets.h"
 #include "select/model/size_order.h"
 
 typedef uint8_t ParameterSet;
 enum { ALL_PARAMETERS = (1 << MAX_PARAMETERS) - 1 };
 
 typedef struct {
-    uint32_t link; /* towards the head of its class: the offers that one merge may combine */
     ParameterSet critical;
     bool is_part; /* it lies below a merge of several inputs */
     bool is_left; /* some candidate still makes it */
@@ -22,7 +22,8 @@ typedef struct {
     const Memo *memo;
     AlternativeSet *usable;
     Sizing *offers;
-    bool *is_loose; /* per group: to meet one of its demands may not be to meet the target */
+    uint32_t *classes; /* sets of the offers that one merge may combine */
+    bool *is_loose;    /* per group: to meet one of its demands may not be to meet the target */
     SizeOrder order;
 } Pruner;
 
@@ -81,12 +82,6 @@ static void mark_loose_inputs(Pruner *pruner, CandidateId candidate) {
     }
 }
 
-static uint32_t head_of(Sizing *offers, uint32_t offer) {
-    while (offers[offer].link != offer)
-        offer = offers[offer].link = offers[offers[offer].link].link;
-    return offer;
-}
-
 static void pass_down(Pruner *pruner, CandidateId candidate) {
     const Memo *memo = pruner->memo;
     Sizing *offers = pruner->offers;
@@ -100,7 +95,7 @@ static void pass_down(Pruner *pruner, CandidateId candidate) {
             if (!has_parts) continue;
             offers[read].is_part = true;
             if (fellow == NO_INDEX) fellow = read;
-            offers[head_of(offers, read)].link = head_of(offers, fellow);
+            sets_unite(pruner->classes, read, fellow);
         }
     }
 }
@@ -124,14 +119,15 @@ static void find_critical_sizes(Pruner *pruner) {
         }
     }
     for (uint32_t offer = 0; offer < memo->offers.count; offer++)
-        pruner->offers[head_of(pruner->offers, offer)].critical |= pruner->offers[offer].critical;
+        pruner->offers[sets_root(pruner->classes, offer)].critical |=
+            pruner->offers[offer].critical;
 }
 
 static bool can_be_made(Pruner *pruner, CandidateId candidate) {
     const Memo *memo = pruner->memo;
     uint32_t made = memo->candidates.offer[candidate.index].index;
     if (!passes_sketches_on(memo, candidate))
-        return pruner->offers[head_of(pruner->offers, made)].critical == ALL_PARAMETERS;
+        return pruner->offers[sets_root(pruner->classes, made)].critical == ALL_PARAMETERS;
     FOR_EACH_INPUT (input, memo, candidate) {
         bool is_fed = false;
         FOR_EACH_EDGE (edge, memo, input)
@@ -146,9 +142,9 @@ uint32_t drop_oversized_sketches(const Memo *memo, AlternativeSet *usable) {
     Pruner pruner = {.memo = memo,
                      .usable = usable,
                      .offers = ALLOCATE(Sizing, memo->offers.count),
+                     .classes = ALLOCATE(uint32_t, memo->offers.count),
                      .is_loose = ALLOCATE(bool, memo->groups.count)};
-    for (uint32_t offer = 0; offer < memo->offers.count; offer++)
-        pruner.offers[offer] = (Sizing){.link = offer};
+    for (uint32_t offer = 0; offer < memo->offers.count; offer++) pruner.classes[offer] = offer;
     find_critical_sizes(&pruner);
 
     uint32_t dropped = 0;
@@ -163,6 +159,7 @@ uint32_t drop_oversized_sketches(const Memo *memo, AlternativeSet *usable) {
         }
     }
     free(pruner.offers);
+    free(pruner.classes);
     free(pruner.is_loose);
     size_order_free(&pruner.order);
     return dropped;

@@ -1,5 +1,7 @@
 #include "select/search/reduce.h"
 
+#include "base/sets.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -223,17 +225,6 @@ static void prune_ways(Reduced *reduced, Summary *summaries) {
     }
 }
 
-static uint32_t find_root(uint32_t *link, uint32_t result) {
-    while (link[result] != result) result = link[result] = link[link[result]];
-    return result;
-}
-
-static void unite(uint32_t *link, uint32_t a, uint32_t b) {
-    a = find_root(link, a);
-    b = find_root(link, b);
-    link[MAX(a, b)] = MIN(a, b);
-}
-
 /* Links each open result to a lower one of its part, or to itself; the others get NO_INDEX. */
 static void link_parts(Reduced *reduced, uint32_t *link) {
     const Block *block = reduced->block;
@@ -250,7 +241,7 @@ static void link_parts(Reduced *reduced, uint32_t *link) {
         for (EACH_WAY(block, result, way)) {
             if (reduced->dropped[way]) continue;
             for (EACH_INPUT(block, way, input))
-                if (!(reduced->flags[*input] & RESULT_HAD)) unite(link, result, *input);
+                if (!(reduced->flags[*input] & RESULT_HAD)) sets_unite(link, result, *input);
         }
     }
 }
