@@ -97,8 +97,8 @@ static void declare_metrics(Recorded *recorded) {
 }
 
 static bool runs_before(const Query *writer, const Query *reader) {
-    return writer < reader && strcmp(writer->origin.file, reader->origin.file) == 0 &&
-           strcmp(writer->group_name, reader->group_name) == 0;
+    return writer < reader && is_rule(writer) && is_rule(reader) &&
+           strcmp(writer->schedule.cohort, reader->schedule.cohort) == 0;
 }
 
 /* A rule is sure to see another's newest samples only if it follows that one in their group. */

@@ -139,6 +139,9 @@ test_a_rule_that_may_miss_the_newest_samples_of_another_is_not_read() {
     is_not_read rules.yml board.json --aligned
     { group one '' "codes=$codes" && group two '' "total=$total"; } >rules.yml
     is_not_read rules.yml board.json --aligned
+    # Two manifests in a file may each have a group of one name.
+    { group one '' "codes=$codes" && echo --- && group one '' "total=$total"; } >rules.yml
+    is_not_read rules.yml board.json --aligned
     group many '' r{1..2000}=up >many.yml
     is_not_read rules.yml many.yml board.json --aligned
     for text in 'sum(total) + 1' 'count(ALERTS)' 'count({job="api"})'; do
