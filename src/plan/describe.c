@@ -179,6 +179,14 @@ static bool has_no_promql(const Memo *memo, GroupId group) {
 }
 
 void describe_group(const Memo *memo, GroupId group, Text *text) {
+    const Operation *operation = group_operation(memo, group);
+    if (operation->kind == OPERATOR_STEPS) {
+        text_add(text, "the ");
+        if (operation->step_ms) text_add_duration(text, operation->step_ms);
+        text_add(text, operation->step_ms ? " steps of " : "steps of ");
+        describe_group(memo, group_input(memo, group, 0), text);
+        return;
+    }
     if (group_family(memo, group) || group_is_relational(memo, group) ||
         has_no_promql(memo, group)) {
         describe_in_steps(memo, group, text);

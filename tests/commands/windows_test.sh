@@ -145,4 +145,10 @@ test_an_end_of_another_width_gives_a_wrong_answer() {
     expect 1 sketchplan verify rules.yml --plan plan.json
 }
 
+test_the_page_names_a_chain_of_steps_with_its_width() {
+    group slow '' 'lag=avg_over_time(sum(m)[1d:1m])' >rules.yml
+    expect 0 sketchplan plan rules.yml
+    contains stdout "Mean per series of the 1m steps of sum(m) in windows of 1h"
+}
+
 run_tests
