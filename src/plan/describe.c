@@ -48,7 +48,7 @@ static void describe_states(Printer printer, const Operation *operation) {
     text_add_char(printer.text, ',');
 }
 
-static void describe_windows(const Operation *operation, Text *text) {
+void describe_windows(const Operation *operation, Text *text) {
     if (operation->kind != OPERATOR_WINDOW_CHAIN) return;
     text_add(text, " in windows of ");
     text_add_duration(text, operation->step_ms);

@@ -10,6 +10,9 @@ void describe_candidate(const Memo *memo, CandidateId candidate, Text *text);
 /* The whole of what a group computes. */
 void describe_group(const Memo *memo, GroupId group, Text *text);
 
+/* " in windows of 5m", with which those two end for a chain; nothing for another operator. */
+void describe_windows(const Operation *operation, Text *text);
+
 /* " alpha=0.02", or nothing for an exact state. */
 void describe_size(const Memo *memo, SummaryId summary, Text *text);
 

@@ -25,6 +25,19 @@ static void describe_readers(Lister *lister, const IndexVector *readers) {
     if (readers->count > named) text_format(&lister->line, " and %u more", readers->count - named);
 }
 
+/* Chains of one input differ only in their windows, so the cut goes before those. */
+static void describe_result(Lister *lister, GroupId group) {
+    Text *words = &lister->scratch, windows = {0};
+    text_clear(words);
+    describe_group(lister->plan->memo, group, words);
+    describe_windows(group_operation(lister->plan->memo, group), &windows);
+    words->bytes[words->length - windows.length] = '\0';
+    size_t room = LONGEST_TEXT - MIN(windows.length, LONGEST_TEXT / 2);
+    text_add_brief(&lister->line, text_string(words), lister->verbose ? SIZE_MAX : room);
+    text_add(&lister->line, text_string(&windows));
+    text_free(&windows);
+}
+
 static void describe_node(Lister *lister, uint32_t index) {
     const PlanNode *node = &lister->plan->nodes.items[index];
     const NodeShare *share = &lister->shares->nodes[index];
@@ -35,9 +48,7 @@ static void describe_node(Lister *lister, uint32_t index) {
     else
         text_add_char(scratch, '-');
     text_format(text, "  %9s  ", text_string(scratch));
-    text_clear(scratch);
-    describe_group(lister->plan->memo, node_group(lister->plan, node), scratch);
-    page_add_brief(text, text_string(scratch), lister->verbose);
+    describe_result(lister, node_group(lister->plan, node));
 
     text_format(text, "\n  %9s ", "");
     if (node_operation(lister->plan, node)->family && node->summary.index) {

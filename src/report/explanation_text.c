@@ -90,8 +90,10 @@ static void write_step(Page *page, Tree *tree, uint32_t index, int depth, uint32
 
     Text step = {0};
     describe_step(page->plan, node, &step);
-    /* A sketch's size comes last, and is too much of the point to be cut. */
-    page_add_brief(&page->line, text_string(&step), page->verbose || node->summary.index);
+    /* A chain's width and a sketch's size come last, and are too much of the point to be cut. */
+    bool is_chain = node_operation(page->plan, node)->kind == OPERATOR_WINDOW_CHAIN;
+    page_add_brief(&page->line, text_string(&step),
+                   page->verbose || is_chain || node->summary.index);
     text_free(&step);
     if (again) text_add(&page->line, " (as above)");
     if (!again) add_keeping(page, node);

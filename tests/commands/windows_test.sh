@@ -151,4 +151,19 @@ test_the_page_names_a_chain_of_steps_with_its_width() {
     contains stdout "Mean per series of the 1m steps of sum(m) in windows of 1h"
 }
 
+test_the_pages_cut_no_width_from_a_chain() {
+    group slow '' \
+        'errors=increase(http_requests_total{job="api-server",code=~"5..",handler!="/healthz"}[30d])' \
+        >rules.yml
+    expect 0 sketchplan plan rules.yml
+    contains stdout "... in windows of 4h"
+    contains stdout "... in windows of 5m, each with all since the last multiple of 1d"
+    expect 0 sketchplan explain rules.yml
+    tr -s ' \n' ' ' <stdout >unwrapped
+    contains unwrapped "in windows of 5m, each with all since the last multiple of 1d; built"
+    group slow '' 'total=sum_over_time(m[30d])' >rules.yml
+    expect 0 sketchplan plan rules.yml
+    equal "$(grep -o 'Sum.*4h$' stdout)" "Sum per series of m in windows of 4h"
+}
+
 run_tests
