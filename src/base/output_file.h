@@ -13,7 +13,7 @@ typedef struct {
     Text text;             /* add the contents here */
     const char *name;      /* for messages */
     const char *target;    /* the name with its links followed */
-    const char *temporary; /* NULL if written in place; a library may also write to it by name */
+    const char *temporary; /* NULL if written in place */
     bool durable;          /* set it after opening, for contents that must outlast a power cut */
     Arena arena;
 } OutputFile;

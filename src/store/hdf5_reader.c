@@ -6,7 +6,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 void hdf5_lock(void) {
     pthread_mutex_lock(&lock);
-    /* HDF5's exit handler crashes on a file that a full disk kept it from closing. */
+    /* No file is open at exit, so HDF5's handler would only take time. */
     H5dont_atexit();
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }

@@ -2,14 +2,12 @@
 
 #include "store/hdf5_reader.h"
 
-#include <errno.h>
-
 /* Reading one workload reads and checks whole chunks, so they are kept small. */
 enum { CHUNK_BYTES = 1 << 16 };
 
 /* HDF5 refuses the id that a failed call returns, so later calls fail without harm. */
 static hid_t checked(Hdf5Writer *writer, hid_t result) {
-    if (result < 0 && !writer->first_errno) writer->first_errno = errno ? errno : EIO;
+    writer->failed |= result < 0;
     return result;
 }
 
@@ -42,25 +40,13 @@ void hdf5_add_text_attribute(Hdf5Writer *writer, const char *name, const char *v
     H5Tclose(type);
 }
 
-/* The 1.10 format has checksums on its own structures, and is quicker to write. Locks fail on some
- * cluster file systems, and nobody reads a file under its temporary name. */
-static hid_t access_properties(void) {
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
-    H5Pset_file_locking(access, false, true);
-    return access;
-}
-
-Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version) {
-    hid_t access = access_properties(), creation = timeless_properties(H5P_FILE_CREATE);
-    Hdf5Writer writer = {.output = output,
+Hdf5Writer hdf5_create(const char *format, uint32_t format_version) {
+    hid_t creation = timeless_properties(H5P_FILE_CREATE);
+    Hdf5Writer writer = {.file = hdf5_image_create(creation),
                          .group = timeless_properties(H5P_GROUP_CREATE),
                          .empty = timeless_properties(H5P_DATASET_CREATE),
                          .chunked = timeless_properties(H5P_DATASET_CREATE)};
     H5Pset_fletcher32(writer.chunked);
-    const char *path = output->temporary ? output->temporary : output->name;
-    writer.file = checked(&writer, H5Fcreate(path, H5F_ACC_TRUNC, creation, access));
-    H5Pclose(access);
     H5Pclose(creation);
 
     hdf5_add_text_attribute(&writer, "format", format);
@@ -68,33 +54,25 @@ Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t fo
     return writer;
 }
 
-static bool close_file(Hdf5Writer *writer, Error *error) {
-    checked(writer, H5Fclose(writer->file));
-    return !writer->first_errno ||
-           fail(error, "cannot write %s: %s", writer->output->name, strerror(writer->first_errno));
-}
-
-bool hdf5_close(Hdf5Writer *writer, Error *error) {
+bool hdf5_close(Hdf5Writer *writer, OutputFile *output, Hash *contents, Error *error) {
     H5Pclose(writer->group);
     H5Pclose(writer->empty);
     H5Pclose(writer->chunked);
-    return close_file(writer, error);
+    return hdf5_image_save(writer->file, !writer->failed, output, contents, error);
 }
 
-bool hdf5_overwrite(const OutputFile *output, const char *path, const int64_t *values,
-                    Error *error) {
-    Hdf5Writer writer = {.output = output};
-    hid_t access = access_properties();
-    writer.file = checked(&writer, H5Fopen(output->temporary, H5F_ACC_RDWR, access));
-    H5Pclose(access);
+bool hdf5_copy_with(const char *original, const char *path, const int64_t *values,
+                    OutputFile *output, Hash *contents, Error *error) {
+    Hdf5Writer writer = {0};
+    TRY(hdf5_image_copy(original, &writer.file, error));
     hid_t dataset = H5Dopen2(writer.file, path, H5P_DEFAULT);
     checked(&writer, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
     checked(&writer, H5Dclose(dataset));
-    return close_file(&writer, error);
+    return hdf5_image_save(writer.file, !writer.failed, output, contents, error);
 }
 
 void hdf5_add_group(Hdf5Writer *writer, const char *path) {
-    if (writer->first_errno) return;
+    if (writer->failed) return;
     hid_t group =
         checked(writer, H5Gcreate2(writer->file, path, H5P_DEFAULT, writer->group, H5P_DEFAULT));
     checked(writer, H5Gclose(group));
@@ -109,7 +87,7 @@ static size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
 
 static void add_dataset(Hdf5Writer *writer, const char *path, hid_t type, const void *values,
                         size_t rows, size_t width) {
-    if (writer->first_errno) return;
+    if (writer->failed) return;
     int dimensions = width > 1 ? 2 : 1;
     hid_t space = H5Screate_simple(dimensions, (hsize_t[]){rows, width}, NULL);
     size_t bytes = rows * width * H5Tget_size(type);

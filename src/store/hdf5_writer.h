@@ -1,27 +1,25 @@
-/* Writes one HDF5 file. The first failure is kept and reported on closing, so callers check once.
+/* Writes one HDF5 file. A failure is reported on closing, so callers check once.
  * Equal calls give equal bytes. Hold hdf5_lock meanwhile. */
 #pragma once
 
-#include "base/output_file.h"
 #include "base/table.h"
-
-#include <hdf5.h>
+#include "store/hdf5_image.h"
 
 typedef struct {
     hid_t file;
     hid_t group, empty, chunked; /* how groups and datasets are created */
-    const OutputFile *output;
-    int first_errno; /* 0 while all is well */
+    bool failed;
 } Hdf5Writer;
 
-/* Writes into the open `output`, which the caller commits after hdf5_close. The root gets the
- * attributes `format` and `format_version`. */
-Hdf5Writer hdf5_create(const OutputFile *output, const char *format, uint32_t format_version);
-bool hdf5_close(Hdf5Writer *writer, Error *error);
+/* The root gets the attributes `format` and `format_version`. */
+Hdf5Writer hdf5_create(const char *format, uint32_t format_version);
 
-/* Replaces all values of one dataset, in the HDF5 file that `output` already holds. */
-bool hdf5_overwrite(const OutputFile *output, const char *path, const int64_t *values,
-                    Error *error);
+/* Writes the file into the open `output`, which the caller commits, and hashes its bytes. */
+bool hdf5_close(Hdf5Writer *writer, OutputFile *output, Hash *contents, Error *error);
+
+/* The same for a copy of the file `original`, with other values in the dataset at `path`. */
+bool hdf5_copy_with(const char *original, const char *path, const int64_t *values,
+                    OutputFile *output, Hash *contents, Error *error);
 
 /* Of the root. The text is not empty. */
 void hdf5_add_text_attribute(Hdf5Writer *writer, const char *name, const char *value);

@@ -4,11 +4,7 @@
 #include "store/hdf5_reader.h"
 #include "store/legend.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <sys/sendfile.h>
-#include <unistd.h>
 
 typedef struct {
     Hdf5Writer file;
@@ -161,17 +157,17 @@ static void match_column_orders(ShardWorkloads *workloads) {
             VECTOR_SORT(&workloads->items[i].tables.columns, compare_columns);
 }
 
-static bool write_contents(const OutputFile *output, const ShardWorkloads *workloads,
+static bool write_contents(const ShardWorkloads *workloads, OutputFile *output, Hash *contents,
                            Error *error) {
     hdf5_lock();
-    ShardWriter writer = {.file = hdf5_create(output, SHARD_FORMAT, STORE_FORMAT_VERSION),
+    ShardWriter writer = {.file = hdf5_create(SHARD_FORMAT, STORE_FORMAT_VERSION),
                           .workloads = workloads->items,
                           .count = workloads->count};
     add_workloads(&writer);
     hdf5_add_group(&writer.file, "records");
     for (RecordPart part = 0; part < RECORD_PART_COUNT; part++) add_record_part(&writer, part);
     add_tables(&writer);
-    bool written = hdf5_close(&writer.file, error);
+    bool written = hdf5_close(&writer.file, output, contents, error);
     hdf5_unlock();
     map_free(&writer.tables);
     text_free(&writer.values);
@@ -179,22 +175,11 @@ static bool write_contents(const OutputFile *output, const ShardWorkloads *workl
     return written;
 }
 
-static bool copy_file(const char *path, const OutputFile *output, Error *error) {
-    int from = open(path, O_RDONLY | O_CLOEXEC);
-    if (from < 0) return fail(error, "%s cannot be read: %m", path);
-    ssize_t sent;
-    do sent = TEMP_FAILURE_RETRY(sendfile(fileno(output->text.sink), from, NULL, INT32_MAX));
-    while (sent > 0);
-    if (sent < 0) fail(error, "cannot write %s: %m", output->name);
-    close(from);
-    return sent == 0;
-}
-
-static bool write_renumbered(const OutputFile *output, const char *original, const int64_t *indexes,
-                             Error *error) {
-    TRY(copy_file(original, output, error));
+static bool write_renumbered(const char *original, const int64_t *indexes, OutputFile *output,
+                             Hash *contents, Error *error) {
     hdf5_lock();
-    bool written = hdf5_overwrite(output, "workloads/corpus_index", indexes, error);
+    bool written =
+        hdf5_copy_with(original, "workloads/corpus_index", indexes, output, contents, error);
     hdf5_unlock();
     return written;
 }
@@ -211,11 +196,9 @@ bool shard_write(const char *folder, ShardWorkloads *workloads, const ShardName 
     bool written =
         output_file_open(output, arena_format(&arena, "%s/shard-%010" PRId64, folder, first),
                          error) &&
-        (original ? write_renumbered(output, arena_format(&arena, "%s/%s", folder, original->text),
-                                     indexes, error)
-                  : write_contents(output, workloads, error)) &&
-        (hash_file(output->temporary, &contents) ||
-         fail(error, "cannot read back %s: %m", output->name));
+        (original ? write_renumbered(arena_format(&arena, "%s/%s", folder, original->text), indexes,
+                                     output, &contents, error)
+                  : write_contents(workloads, output, &contents, error));
     arena_free(&arena);
     if (!written) {
         output_files_discard(output, 1);
@@ -227,10 +210,9 @@ bool shard_write(const char *folder, ShardWorkloads *workloads, const ShardName 
     return true;
 }
 
-bool shard_write_index(const OutputFile *output, const ShardName *names, size_t count,
-                       Error *error) {
+bool shard_write_index(OutputFile *output, const ShardName *names, size_t count, Error *error) {
     hdf5_lock();
-    Hdf5Writer writer = hdf5_create(output, "sketchplan-run", STORE_FORMAT_VERSION);
+    Hdf5Writer writer = hdf5_create("sketchplan-run", STORE_FORMAT_VERSION);
     legend_add(&writer);
     Arena arena = {0};
     for (const ShardName *name = names; name < names + count; name++) {
@@ -240,7 +222,7 @@ bool shard_write_index(const OutputFile *output, const ShardName *names, size_t 
                       arena_format(&arena, "shards/%s", name->text));
     }
     arena_free(&arena);
-    bool written = hdf5_close(&writer, error);
+    bool written = hdf5_close(&writer, output, &(Hash){0}, error);
     hdf5_unlock();
     return written;
 }

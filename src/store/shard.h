@@ -67,8 +67,7 @@ bool shard_read(const char *folder, ShardName name, bool with_tables, ShardWorkl
 
 /* Writes run.h5, with a link to each shard in the folder `shards` beside it, into the open
  * `output`. The caller commits that. */
-bool shard_write_index(const OutputFile *output, const ShardName *names, size_t count,
-                       Error *error);
+bool shard_write_index(OutputFile *output, const ShardName *names, size_t count, Error *error);
 
 /* For the writer and the reader. */
 const char *shard_record_part_name(RecordPart part);

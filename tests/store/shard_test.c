@@ -215,14 +215,17 @@ TEST(a_write_that_runs_out_of_room_keeps_the_old_shard_and_leaves_nothing_else) 
     const char *path = path_of(example(1));
     struct rlimit limit;
     CHECK(getrlimit(RLIMIT_FSIZE, &limit) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
-    CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, limit.rlim_max}) == 0);
-    Error error = {0};
-    bool written = write_example(50000, &(ShardName){0}, &error);
-    CHECK(setrlimit(RLIMIT_FSIZE, &limit) == 0);
+    for (rlim_t room = 0; room < 2000000; room = 2 * room + 500) {
+        CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, limit.rlim_max}) == 0);
+        Error error = {0};
+        bool written = write_example(60000, &(ShardName){0}, &error);
+        CHECK(setrlimit(RLIMIT_FSIZE, &limit) == 0);
 
-    EXPECT(!written);
-    EXPECT_TEXT(error.message,
-                test_format("cannot write %s/shard-0000000004: File too large", folder()));
+        EXPECT(!written);
+        EXPECT_TEXT(error.message,
+                    test_format("cannot write %s/shard-0000000004: File too large", folder()));
+        EXPECT(H5Fget_obj_count((hid_t)H5F_OBJ_ALL, H5F_OBJ_ALL) == 0);
+    }
     EXPECT(HOLDS(path, "offsets/rows", int64_t, 0, 0, 2, 2, 3));
     glob_t hidden;
     EXPECT(glob(test_scratch_path("run/shards/.shard*"), 0, NULL, &hidden) == GLOB_NOMATCH);
