@@ -23,15 +23,16 @@ TEST(strings) {
 TEST(selectors) {
     EXPECT_EXAMPLES(reprint, {"m{}", "m"}, {"{\"m\"}", "m"},
                     {"{b!='2', __name__=\"m\", a=~\"1\", b!=\"2\",}", "m{a=~\"1\", b!=\"2\"}"},
-                    UNCHANGED("{\"http.requests\", \"service.name\"=\"é\"}"),
-                    {"{__name__=\"b\", __name__=\"a\"}", "{\"a\", __name__=\"b\"}"},
+                    {"{\"http.requests\", \"service.name\"=\"é\"}",
+                     "{__name__=\"http.requests\", \"service.name\"=\"é\"}"},
+                    {"{__name__=\"b\", __name__=\"a\"}", "{__name__=\"a\", __name__=\"b\"}"},
                     UNCHANGED("{__name__=~\"a.*\"}"),
                     {"job:up:sum # why\n{ # and why\na=\"b\"}", "job:up:sum{a=\"b\"}"});
 }
 
 TEST(keywords_as_names) {
     EXPECT_EXAMPLES(reprint, UNCHANGED("sum(sum) + offset offset 5m"), UNCHANGED("and and and"),
-                    UNCHANGED("{\"on\"} + {\"inf\"}"),
+                    UNCHANGED("{__name__=\"on\"} + {__name__=\"inf\"}"),
                     {"SUM(x) BY (on, \"without\", a:b)", "sum by (\"a:b\", on, \"without\") (x)"},
                     {"x{without=\"a\", nan=\"b\"}", "x{nan=\"b\", without=\"a\"}"},
                     UNCHANGED("a + fill"));

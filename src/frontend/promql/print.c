@@ -196,6 +196,8 @@ static void print_scan(Printer printer, const Operation *scan, TermId naming) {
     put(printer, "{");
     const char *separator = "";
     if (!is_bare && symbol_length(&ir->symbols, scan->source)) {
+        /* Prometheus 2 cannot read a quoted name on its own. */
+        put(printer, METRIC_NAME_LABEL "=");
         print_string(printer, scan->source);
         separator = ", ";
     }
