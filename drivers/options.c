@@ -57,10 +57,13 @@ static bool refuse_amount(const Option *option, const char *kind, const char *va
 }
 
 static bool read_amount(const Option *option, const char *value, Error *error) {
-    if (option->duration_ms)
-        return (duration_parse(value, strlen(value), option->duration_ms) &&
+    if (option->duration_ms) {
+        /* As in Prometheus's settings, zero needs no unit. */
+        const char *duration = strcmp(value, "0") == 0 ? "0s" : value;
+        return (duration_parse(duration, strlen(duration), option->duration_ms) &&
                 is_in_range(option, (double)*option->duration_ms)) ||
                refuse_amount(option, "duration", value, error);
+    }
     char *end;
     double number = strtod(value, &end);
     bool fits = !*end && isfinite(number) && is_in_range(option, number);
