@@ -1,20 +1,12 @@
 #include "input/expression.h"
 
+#include "frontend/promql/literal.h"
+
 #include <ctype.h>
 #include <stdbool.h>
 #include <string.h>
 
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static const char *skip_space(const char *at) { return at + strspn(at, " \t\r\n"); }
-
-static const char *skip_string(const char *at) {
-    char quote = *at++;
-    while (*at && *at != quote) at += *at == '\\' && quote != '`' && at[1] ? 2 : 1;
-    return *at ? at + 1 : at;
-}
 
 /* A stage or a line filter, which only LogQL has after a selector. */
 static bool starts_pipeline(const char *at) {
@@ -58,7 +50,7 @@ ExpressionKind expression_kind(const char *text, size_t *offset) {
         if (*at == '#')
             code = at += strcspn(at, "\n");
         else
-            at = strchr("{}", *at) ? at + 1 : skip_string(at);
+            at = strchr("{}", *at) ? at + 1 : promql_skip_string(at);
     }
     is_logql |= may_be_logql && (strstr(text, "bytes_rate") || strstr(text, "bytes_over_time"));
     return is_logql ? EXPRESSION_LOGQL : may_be_logql ? EXPRESSION_EITHER : EXPRESSION_PROMQL;

@@ -332,6 +332,34 @@ TEST(a_selector_that_cannot_match_is_left_alone) {
         EXPECT_TEXT(beside(others[i]), "N1 = " RATE "\nA = N1 > 1\nB = N1 > 2\n");
 }
 
+TEST(strings_and_comments_hide_no_selector_of_an_unreadable_rule) {
+    EXPECT_TEXT(beside("limitk(1, label_join(m, \"a\", \"{\", \"b\") or {job=\"a\"})"), "");
+    EXPECT_TEXT(beside("limitk(1, { # 5\" disks }\n\n job=\"a\"})"), "");
+    EXPECT_CONTAINS(beside("limitk(1, m) # or {job=\"a\"}"), "N1");
+}
+
+TEST(selectors_of_one_kind_are_told_apart_by_a_groups_labels) {
+    EXPECT_CONTAINS(changes_to(GROUP("a", "labels: {team: y}, ", TWO_ALERTS(RATE)) GROUP(
+                        "b", "", ALERT("Any", "{team=\"x\"} or {team=\"y\"} or {team=\"z\"}"))),
+                    "Any = {team=\"x\"} or {__name__!~\"N1\", team=\"y\"} or {team=\"z\"}\n");
+}
+
+TEST(no_query_in_a_template_comes_to_match_a_new_series) {
+    const char *rules = TEMPLATED("T", "%s", "up") TWO_ALERTS(RATE);
+    const char *const seeing[] = {"{{ query \"count({job=\\\"a\\\"})\" }}",
+                                  "{{ printf `{job=\"%s\"}` $labels.job | query }}",
+                                  "{{ $text := printf `{job=%q}` $labels.job }}{{query $text}}",
+                                  "{{ query (print `{job=\"` $labels.job `\"}`) }}"};
+    for (size_t i = 0; i < COUNT_OF(seeing); i++)
+        EXPECT_TEXT(changes_in(test_format(rules, seeing[i])), "");
+    const char *const blind[] = {"{{ query `up{job=\"a\"}` }}", "{{ query `{pod=\"a\"}` }}",
+                                 "{{ printf `%s{job=\"a\"}` $labels.metric | query }}",
+                                 "Run the query {{ urlquery `{job=\"a\"}` }}",
+                                 "{{ $labels.query }} {{ `{job=\"a\"}` }}"};
+    for (size_t i = 0; i < COUNT_OF(blind); i++)
+        EXPECT_CONTAINS(changes_in(test_format(rules, blind[i])), "A = N1 > 1");
+}
+
 static const char *new_name(const char *groups, uint32_t group) {
     Example *example = example_of(test_format("groups:\n%s", groups), (Terms){0});
     const ChangeList *added = &example->export.edits[group].new_rules;

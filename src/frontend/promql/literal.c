@@ -63,6 +63,12 @@ bool promql_read_number(char *word, size_t length, double *number) {
     return !*end && isfinite(*number);
 }
 
+const char *promql_skip_string(const char *at) {
+    char quote = *at++;
+    while (*at && *at != quote) at += *at == '\\' && quote != '`' && at[1] ? 2 : 1;
+    return *at ? at + 1 : at;
+}
+
 bool promql_read_escape(const char **at, char quote, char **output) {
     char kind = (*at)[1];
     const char *letter = kind ? strchr(escape_letters, kind) : NULL;

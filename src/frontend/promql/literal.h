@@ -8,6 +8,11 @@
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 static inline bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
+static inline bool is_quote(char c) { return c == '"' || c == '\'' || c == '`'; }
+
+static inline bool starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 /* 16 for a character that is no digit in any base that we read. */
 static inline uint32_t digit_value(char c) {
@@ -27,6 +32,9 @@ bool promql_is_utf8(const char *text, size_t length);
 
 /* A number, or a duration in seconds. Overwrites `word`, which a NUL must follow. */
 bool promql_read_number(char *word, size_t length, double *number);
+
+/* From an opening quote to just past the closing one, or else to the end of the text. */
+const char *promql_skip_string(const char *at);
 
 /* Decodes the escape whose backslash is at `*at` into `*output`, and moves both past it. */
 bool promql_read_escape(const char **at, char quote, char **output);

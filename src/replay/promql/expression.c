@@ -1,5 +1,6 @@
 /* A node's `expression` back to an operation. Each $1, $2 and $3 becomes a selector of the input's
  * type, and the frontend reads the result as it would any query. */
+#include "frontend/promql/literal.h"
 #include "frontend/promql/promql.h"
 #include "ir/properties.h"
 #include "replay/promql/promql.h"
@@ -8,9 +9,7 @@
 
 /* The next character that is not inside a string. */
 static const char *next_outside_strings(const char *at) {
-    if (*at++ != '"') return at;
-    for (; *at && *at != '"'; at++) at += *at == '\\' && at[1];
-    return at + (*at != '\0');
+    return *at == '"' ? promql_skip_string(at) : at + 1;
 }
 
 static const char *find_outside_strings(const char *at, const char *words) {

@@ -18,7 +18,7 @@ static size_t variable_length(const char *text) {
     return end ? (size_t)(end - text) + 1 : 0;
 }
 
-static Pattern *compile(const char *source, size_t length) {
+Pattern *pattern_compile(const char *source, size_t length) {
     Text text = {0};
     for (size_t i = 0; i < length;) {
         size_t variable = variable_length(source + i), taken = variable ? variable : 1;
@@ -48,7 +48,7 @@ Pattern *pattern_of(Store *store, Symbol text) {
         map_intern(&store->pattern_by_text, map_key(text.index, 0, 0, 0), store->patterns.count);
     if (index == store->patterns.count)
         VECTOR_PUSH(&store->patterns,
-                    compile(symbol_text(symbols, text), symbol_length(symbols, text)));
+                    pattern_compile(symbol_text(symbols, text), symbol_length(symbols, text)));
     return store->patterns.items[index];
 }
 
@@ -57,6 +57,16 @@ void pattern_free(Pattern *pattern) {
     pcre2_match_data_free(pattern->match);
     pcre2_code_free(pattern->code);
     free(pattern);
+}
+
+bool pattern_decides(const Pattern *pattern, const char *value, bool *matches) {
+    pcre2_match_data *data = pcre2_match_data_create(1, NULL);
+    CHECK(data);
+    int status =
+        pcre2_match(pattern->code, (PCRE2_SPTR)value, PCRE2_ZERO_TERMINATED, 0, 0, data, NULL);
+    pcre2_match_data_free(data);
+    *matches = status >= 0;
+    return *matches || status == PCRE2_ERROR_NOMATCH;
 }
 
 /* One more than the last group that took part, or 0 if there is no match. */

@@ -4,9 +4,15 @@
 
 #include "replay/promql/labels.h"
 
-/* NULL if it cannot be compiled. It matches whole values only, and lasts as long as the store. */
-Pattern *pattern_of(Store *store, Symbol text);
+/* NULL if it cannot be compiled. It matches whole values only. */
+Pattern *pattern_compile(const char *source, size_t length);
 void pattern_free(Pattern *pattern);
+
+/* The same, but compiled once, and freed with the store. */
+Pattern *pattern_of(Store *store, Symbol text);
+
+/* False if PCRE2 gives up. Threads may share the pattern in this call alone. */
+bool pattern_decides(const Pattern *pattern, const char *value, bool *matches);
 
 /* False if the pattern does not match. Otherwise adds `replacement`, with $1, ${1} and $name. */
 bool pattern_replace(Store *store, Pattern *pattern, Symbol value, Symbol replacement, Text *text);

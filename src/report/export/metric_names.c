@@ -1,5 +1,7 @@
 #include "report/export/metric_names.h"
 
+#include "frontend/promql/literal.h"
+
 uint32_t source_of_metric(const Memo *memo, const char *metric) {
     uint32_t symbol = map_find(&memo->ir.symbols.by_hash, hash_string(metric));
     return map_find(&memo->source_by_name, map_key(symbol, false, 0, 0));
@@ -24,7 +26,7 @@ enum { LONGEST_PART = 80 };
 
 static void add_word(Text *part, const char *word, size_t length) {
     if (!length || part->length + length > LONGEST_PART) return;
-    if (part->length || isdigit((unsigned char)*word)) text_add_char(part, '_');
+    if (part->length || is_digit(*word)) text_add_char(part, '_');
     for (size_t i = 0; i < length; i++)
         text_add_char(part, (char)(is_name_character(word[i]) ? word[i] : '_'));
 }
@@ -55,7 +57,7 @@ static const char *word_for(const Operation *operation) {
     if (operation->kind == OPERATOR_FILTER) return "filtered";
     if (operation->function == FUNCTION_DIVIDE && operation->kind == OPERATOR_JOIN) return "ratio";
     const char *name = function_name(operation->function);
-    return isalpha((unsigned char)*name) ? name : "";
+    return is_letter(*name) ? name : "";
 }
 
 const char *metric_name_for(const Memo *memo, GroupId result, const RuleGroup *group,

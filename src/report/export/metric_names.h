@@ -4,12 +4,6 @@
 #include "memo/memo.h"
 #include "report/export/rule_set.h"
 
-#include <ctype.h>
-
-static inline bool is_name_character(char character) {
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 /* NO_INDEX if no selector in the memo has this name. */
 uint32_t source_of_metric(const Memo *memo, const char *metric);
 

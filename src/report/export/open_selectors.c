@@ -1,12 +1,11 @@
 #include "report/export/open_selectors.h"
 
+#include "frontend/promql/literal.h"
 #include "frontend/promql/promql.h"
+#include "replay/promql/patterns.h"
 #include "report/export/changes.h"
-#include "report/export/metric_names.h"
 #include "report/export/semantics.h"
-
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
+#include "report/export/templates.h"
 
 /* Each of a new series' onlookers comes to hold its name, so this bounds the output's size. */
 enum { MOST_NARROWED = 16 };
@@ -15,7 +14,7 @@ enum { MOST_NARROWED = 16 };
 
 struct LabelTest {
     const char *label, *value;
-    pcre2_code *pattern; /* NULL for an equality */
+    Pattern *pattern; /* NULL for an equality */
     bool is_negated;
 };
 
@@ -28,11 +27,7 @@ static void add_test(OpenSelector *selector, const Ir *ir, TermId id, Arena *are
                       .is_negated = function == FUNCTION_LABEL_NOT_EQUAL ||
                                     function == FUNCTION_LABEL_NOT_MATCHES};
     if (function == FUNCTION_LABEL_MATCHES || function == FUNCTION_LABEL_NOT_MATCHES) {
-        int status;
-        PCRE2_SIZE offset;
-        test.pattern = pcre2_compile((PCRE2_SPTR)test.value, PCRE2_ZERO_TERMINATED,
-                                     PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_DOTALL | PCRE2_UTF,
-                                     &status, &offset, NULL);
+        test.pattern = pattern_compile(test.value, strlen(test.value));
         if (!test.pattern) return;
     }
     selector->tests[selector->test_count++] = test;
@@ -40,59 +35,75 @@ static void add_test(OpenSelector *selector, const Ir *ir, TermId id, Arena *are
 
 static bool surely_fails(const LabelTest *test, const char *value) {
     if (!test->pattern) return (strcmp(test->value, value) == 0) == test->is_negated;
-    pcre2_match_data *match = pcre2_match_data_create(1, NULL);
-    CHECK(match);
-    int status =
-        pcre2_match(test->pattern, (PCRE2_SPTR)value, PCRE2_ZERO_TERMINATED, 0, 0, match, NULL);
-    pcre2_match_data_free(match);
-    return test->is_negated ? status >= 0 : status == PCRE2_ERROR_NOMATCH;
+    bool matches;
+    return pattern_decides(test->pattern, value, &matches) && matches == test->is_negated;
 }
 
-static bool may_match(const OpenSelector *selector, NewSeries series) {
+static bool is_on_name(const LabelTest *test) {
+    return strcmp(test->label, METRIC_NAME_LABEL) == 0;
+}
+
+/* With `or_its_kind`, false holds for all of its kind, whatever values they ask for. */
+static bool may_match(const OpenSelector *selector, NewSeries series, bool or_its_kind) {
     for (uint32_t i = 0; i < selector->test_count; i++) {
         const LabelTest *test = &selector->tests[i];
-        const char *value = strcmp(test->label, METRIC_NAME_LABEL) == 0
-                                ? series.name
-                                : rule_label(series.labels, test->label);
+        const char *value = rule_label(series.labels, test->label);
+        if (is_on_name(test))
+            value = series.name;
+        else if (value && or_its_kind)
+            continue;
         if (!value && surely_lacks_label(series.memo, series.result, test->label)) value = "";
         if (value && surely_fails(test, value)) return false;
     }
     return true;
 }
 
-/* The key of the letters with which every name that it matches starts. */
-static Hash prefix_key(const OpenSelector *selector) {
-    for (uint32_t i = 0; i < selector->test_count; i++) {
-        const LabelTest *test = &selector->tests[i];
-        if (test->is_negated || strcmp(test->label, METRIC_NAME_LABEL) != 0 ||
-            strchr(test->value, '|'))
-            continue;
-        size_t length = 0;
-        while (is_name_character(test->value[length])) length++;
-        /* Anything else may make the last letter optional. */
-        if (length && test->value[length] != '.') length--;
-        return hash_bytes(test->value, length);
-    }
-    return hash_bytes("", 0);
-}
-
 const OpenSelector *find_onlookers(const OpenSelectors *all, NewSeries series, Onlookers *onlookers,
                                    Arena *arena) {
+    const OpenSelector *items = all->items.items, *obstacle = NULL;
     uint32_t found[MOST_NARROWED], count = 0, uses = 0;
-    for (size_t length = 0; all->items.count; length++) {
-        uint32_t i = map_find(&all->first_by_prefix, hash_bytes(series.name, length));
-        for (; i != NO_INDEX; i = all->items.items[i].next) {
-            const OpenSelector *selector = &all->items.items[i];
-            if (!may_match(selector, series)) continue;
-            uses += selector->uses;
-            if (selector->is_fixed || uses > MOST_NARROWED) return selector;
-            found[count++] = i;
+    IntegerVector firsts = word_index_find(&all->firsts_by_name, series.name);
+    for (uint32_t kind = 0; !obstacle && kind < firsts.count; kind++) {
+        uint32_t i = (uint32_t)firsts.items[kind];
+        if (!may_match(&items[i], series, true)) continue;
+        for (; !obstacle && i != NO_INDEX; i = items[i].next) {
+            if (!may_match(&items[i], series, false)) continue;
+            uses += items[i].uses;
+            if (items[i].is_fixed || uses > MOST_NARROWED)
+                obstacle = &items[i];
+            else
+                found[count++] = i;
         }
-        if (!is_name_character(series.name[length])) break;
     }
+    VECTOR_FREE(&firsts);
+    if (obstacle) return obstacle;
     *onlookers = (Onlookers){ARENA_NEW(arena, uint32_t, count), count};
     for (uint32_t i = 0; i < count; i++) onlookers->items[i] = found[i];
     return NULL;
+}
+
+/* So that a new series need not be tried on every selector. */
+static void add_to_kind(OpenSelectors *all, OpenSelector *selector, uint32_t number) {
+    Hash kind = {0};
+    const char *name_pattern = "";
+    for (uint32_t i = 0; i < selector->test_count; i++) {
+        const LabelTest *test = &selector->tests[i];
+        if (is_on_name(test)) {
+            Hash value = hash_string(test->value);
+            kind =
+                HASH_WORDS(HASH_PARTS(kind), HASH_PARTS(value), test->is_negated, !test->pattern);
+            if (test->pattern && !test->is_negated) name_pattern = test->value;
+        } else if (surely_fails(test, "")) {
+            kind = hash_combine(kind, hash_string(test->label));
+        }
+    }
+    uint32_t first = map_intern(&all->first_by_kind, kind, number);
+    if (first == number) {
+        word_index_add(&all->firsts_by_name, name_pattern, number);
+        return;
+    }
+    selector->next = all->items.items[first].next;
+    all->items.items[first].next = number;
 }
 
 /* ---- Finding them ---- */
@@ -111,11 +122,7 @@ static void add_use(OpenSelectors *all, const Ir *ir, OperationId scan, const Qu
                               .next = NO_INDEX};
         for (uint32_t i = 0; i < term_count(ir, tests); i++)
             add_test(&fresh, ir, term_child(ir, tests, i), &all->arena);
-        uint32_t first = map_intern(&all->first_by_prefix, prefix_key(&fresh), number);
-        if (first != number) {
-            fresh.next = all->items.items[first].next;
-            all->items.items[first].next = number;
-        }
+        add_to_kind(all, &fresh, number);
         VECTOR_PUSH(&all->items, fresh);
     }
     OpenSelector *selector = &all->items.items[number];
@@ -134,22 +141,17 @@ static void add_uses_in(OpenSelectors *all, const Memo *memo, GroupId group, con
                     is_fixed || is_absence(operation->function));
 }
 
-static const char *closing_brace(const char *at) {
-    for (char quote = 0; *at && (quote || *at != '}'); at++) {
-        if (quote && quote != '`' && *at == '\\' && at[1])
-            at++;
-        else if (quote ? *at == quote : strchr("\"'`", *at) != NULL)
-            quote = quote ? '\0' : *at;
-    }
+/* The first `wanted` outside strings and comments; else the end of the text. */
+static const char *find_in_code(const char *at, char wanted) {
+    while (*at && *at != wanted)
+        at = is_quote(*at) ? promql_skip_string(at) : at + (*at == '#' ? strcspn(at, "\r\n") : 1);
     return at;
 }
 
-/* A query that is unreadable here may still run, as behind a feature flag. */
-static void add_uses_in_text(OpenSelectors *all, Memo *memo, const Query *query, Arena *scratch) {
-    const char *text = query->text;
-    memo->ir.has_variables = query->has_variables;
-    for (const char *start = text; (start = strchr(start, '{'));) {
-        const char *end = closing_brace(start);
+static void add_uses_in_text(OpenSelectors *all, Memo *memo, const char *text, const Query *query,
+                             Arena *scratch) {
+    for (const char *start = text; *(start = find_in_code(start, '{'));) {
+        const char *end = find_in_code(start, '}');
         if (!*end) return;
         PromqlError unused;
         Node *tree = start > text && is_name_character(start[-1])
@@ -158,28 +160,44 @@ static void add_uses_in_text(OpenSelectors *all, Memo *memo, const Query *query,
                                         arena_copy(scratch, start, (size_t)(end + 1 - start)),
                                         (PromqlRequest){0}, &unused);
         if (tree) add_uses_in(all, memo, memo_add_tree(memo, tree), query, true);
-        arena_reset(scratch);
         start = end;
     }
+}
+
+static void add_uses_in_templates(OpenSelectors *all, Memo *memo, const Rule *rule,
+                                  const Query *query, Arena *scratch) {
+    StringVector texts = {0};
+    templates_add_queries(rule, &texts, scratch);
+    memo->ir.has_variables = true;
+    for (uint32_t i = 0; i < texts.count; i++)
+        add_uses_in_text(all, memo, texts.items[i], query, scratch);
+    VECTOR_FREE(&texts);
 }
 
 OpenSelectors open_selectors_find(Memo *memo, const RuleSet *rules) {
     const Workload *workload = rules->workload;
     bool *may_be_edited = ALLOCATE(bool, workload->queries.count);
-    for (uint32_t i = 0; i < rules->groups.count; i++) {
-        const RuleGroup *group = &rules->groups.items[i];
-        for (uint32_t j = 0; j < group->rules.count; j++)
-            may_be_edited[group->rules.items[j].query] = !group->foreign_key;
-    }
     OpenSelectors all = {0};
     Arena scratch = {0};
-    for (uint32_t i = 0; i < workload->queries.count; i++) {
+    for (uint32_t i = 0; i < rules->groups.count; i++) {
+        const RuleGroup *group = &rules->groups.items[i];
+        for (uint32_t j = 0; j < group->rules.count; j++, arena_reset(&scratch)) {
+            const Rule *rule = &group->rules.items[j];
+            const Query *query = &workload->queries.items[rule->query];
+            may_be_edited[rule->query] = !group->foreign_key;
+            if (query->status != QUERY_SKIPPED)
+                add_uses_in_templates(&all, memo, rule, query, &scratch);
+        }
+    }
+    for (uint32_t i = 0; i < workload->queries.count; i++, arena_reset(&scratch)) {
         const Query *query = &workload->queries.items[i];
         if (query->language != LANGUAGE_PROMQL || query->status == QUERY_SKIPPED) continue;
+        memo->ir.has_variables = query->has_variables;
+        /* A query that is unreadable here may still run, as behind a feature flag. */
         if (HAS_ID(memo->roots.items[i]))
             add_uses_in(&all, memo, memo->roots.items[i], query, !may_be_edited[i]);
         else
-            add_uses_in_text(&all, memo, query, &scratch);
+            add_uses_in_text(&all, memo, query->text, query, &scratch);
     }
     arena_free(&scratch);
     free(may_be_edited);
@@ -189,9 +207,10 @@ OpenSelectors open_selectors_find(Memo *memo, const RuleSet *rules) {
 void open_selectors_free(OpenSelectors *all) {
     for (uint32_t i = 0; i < all->items.count; i++)
         for (uint32_t j = 0; j < all->items.items[i].test_count; j++)
-            pcre2_code_free(all->items.items[i].tests[j].pattern);
+            pattern_free(all->items.items[i].tests[j].pattern);
     VECTOR_FREE(&all->items);
     map_free(&all->by_scan);
-    map_free(&all->first_by_prefix);
+    map_free(&all->first_by_kind);
+    word_index_free(&all->firsts_by_name);
     arena_free(&all->arena);
 }

@@ -3,6 +3,7 @@
 
 #include "memo/memo.h"
 #include "report/export/rule_set.h"
+#include "report/export/word_index.h"
 
 typedef struct LabelTest LabelTest;
 
@@ -13,16 +14,18 @@ typedef struct {
     bool is_fixed;    /* some use of it cannot be given another matcher */
     LabelTest *tests; /* without those that only a request, or only Go, could decide */
     uint32_t test_count;
-    uint32_t next; /* with the same prefix */
+    uint32_t next; /* of its kind: with the same tests of the name, and needing the same labels */
 } OpenSelector;
 
 typedef struct {
     VECTOR(OpenSelector) items;
-    Map by_scan, first_by_prefix;
+    Map by_scan, first_by_kind;
+    WordIndex firsts_by_name;
     Arena arena;
 } OpenSelectors;
 
-/* The memo holds every query of the workload. It gains the selectors of the unreadable ones. */
+/* The memo holds every query of the workload. It gains the selectors of the unreadable ones, and
+ * those in alerts' templates. */
 OpenSelectors open_selectors_find(Memo *memo, const RuleSet *rules);
 void open_selectors_free(OpenSelectors *all);
 
