@@ -25,11 +25,18 @@ static bool check_usage(const Settings *settings, Error *error) {
     return (settings->out_path && *settings->out_path) || fail(error, "export needs --out DIR");
 }
 
+static int compare_paths(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static bool read_rules(Settings *settings, Workload *workload, RuleSet *rules, Error *error) {
     TRY(export_check_folder(settings->out_path, &settings->inputs, error));
     TRY(settings_read_deployment(settings, error));
     rule_set_watch(rules, workload, &settings->input);
+    /* Of files or groups with one name, the first gets the plain name in the export. */
+    VECTOR_SORT(&settings->inputs, compare_paths);
     TRY(plan_read_inputs(NULL, settings, workload, error));
+    TRY(rule_set_check_files(rules, error));
     bool has_rules = false;
     for (uint32_t i = 0; i < rules->groups.count; i++)
         has_rules |= group_is_for_prometheus(rules, i);

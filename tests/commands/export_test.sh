@@ -202,6 +202,34 @@ test_the_same_rules_give_the_same_bytes() {
     diff out/rules.yml twice/stdin.yml
 }
 
+test_the_order_of_the_inputs_does_not_show() {
+    mkdir a b
+    sharing >a/rules.yml
+    sharing | sed 's/record: job/record: other/' >b/rules.yml
+    for staleness in 0 1m; do
+        exported 0 a b --max-staleness $staleness
+        fingerprint out >first
+        exported 0 b a --max-staleness $staleness
+        fingerprint out | diff first -
+    done
+}
+
+test_no_file_is_exported_twice() {
+    mkdir in
+    sharing >in/rules.yml
+    refused "rules.yml is in the input twice" export in ./in/rules.yml --to prometheus --out out
+    [[ ! -e out ]]
+    ln -s rules.yml in/link.yml
+    exported 0 in
+}
+
+test_a_rewritten_rule_needs_no_newer_prometheus() {
+    { echo groups: && group api "" "a:b:c=$rate" "d:e:f=$rate or {__name__=\"http.hits\"}"; } >rules.yml
+    exported 0 rules.yml
+    contains out/rules.yml 'a:b:c or {__name__="http.hits"}'
+    loads out/rules.yml
+}
+
 test_only_an_earlier_exports_own_files_are_replaced_or_removed() {
     mkdir in
     for name in a b c; do sharing $name >in/$name.yml; done
