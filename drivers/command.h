@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drivers/options.h"
+#include "report/stored_plan.h"
 
 typedef enum {
     STATUS_DONE = 0,
@@ -28,19 +29,25 @@ typedef struct {
     /* False makes the status STATUS_INCOMPLETE. */
     bool (*write)(void *context, Planning *planning, Format format, Text *text);
     void *context;
+    /* Optional. If it fails, nothing of the planning is written, not even its messages. */
+    bool (*approve)(void *context, const Planning *planning, Error *error);
 } PlanEnds;
 
-ExitStatus plan_one_workload(Settings *settings, PlanEnds ends);
+/* With STATUS_NOTHING_DONE, the error is left for the caller to print. */
+ExitStatus plan_one_workload(Settings *settings, PlanEnds ends, Error *error);
 
 /* The same, but a large workload is planned in parts and written without `ends`. All ranks call it,
- * and only rank 0 says anything. With no team, this process does it alone. */
+ * and only rank 0 says anything, errors too. With no team, this process does it alone. */
 ExitStatus plan_with_team(Settings *settings, PlanEnds ends, Team *team);
 
 bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error);
 
+typedef bool StoredPlanWriter(const StoredPlan *stored, Format format, Text *text, Error *error);
+
 /* The same for the inputs, or for one workload of a corpus (--only) or of a run folder, under that
- * run's options. `ends.read` may be NULL, and gets the workload once it is read. */
-ExitStatus plan_chosen_workload(Settings *settings, PlanEnds ends);
+ * run's options. `ends.read` may be NULL, and gets the workload once it is read. A run's plan that
+ * cannot be made again goes to `write_stored`, and is an error if that is NULL. */
+ExitStatus plan_chosen_workload(Settings *settings, PlanEnds ends, StoredPlanWriter *write_stored);
 
 /* If the corpus is a run folder, names the planning options that it had and this command lacks. */
 void warn_of_dropped_options(const char *corpus);

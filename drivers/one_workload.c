@@ -19,7 +19,8 @@ typedef struct {
     RankStatistics rank;
     Totals totals;
     PlanEnds ends;
-    bool flagged; /* by ends.write */
+    bool flagged;  /* by ends.write */
+    bool declined; /* by ends.approve */
 } PlanJob;
 
 bool plan_read_inputs(void *context, Settings *settings, Workload *workload, Error *error) {
@@ -72,6 +73,9 @@ static bool plan_workload(PlanJob *job, const Settings *settings, bool in_parts,
     } else {
         job->planning = planning_begin(&job->workload, &settings->plan);
         TRY(planning_finish(job->planning, error));
+        job->declined =
+            job->ends.approve && !job->ends.approve(job->ends.context, job->planning, error);
+        TRY(!job->declined);
         summary = planning_summary(job->planning);
     }
     Outcome outcome = outcome_of(&job->workload, summary, settings->plan.last_stage);
@@ -113,28 +117,30 @@ static bool plan(PlanJob *job, Settings *settings, Error *error) {
     return written && output_files_commit(job->outputs, OUTPUT_COUNT, error);
 }
 
-static ExitStatus run_job(PlanJob job, Settings *settings) {
-    Error error;
+static ExitStatus run_job(PlanJob job, Settings *settings, Error *error) {
     if (!job.team) job.team = &job.alone;
-    bool speaks = job.team->rank == 0, done = plan(&job, settings, &error);
+    bool speaks = job.team->rank == 0, done = plan(&job, settings, error);
     VECTOR_FREE(&job.alone.phases);
 
     Text messages = {.sink = stderr};
-    if (speaks) outcome_add_messages(&job.workload, NULL, &messages);
+    if (speaks && !job.declined) outcome_add_messages(&job.workload, NULL, &messages);
     text_free(&messages);
     output_files_discard(job.outputs, OUTPUT_COUNT);
     if (job.planning) planning_free(job.planning);
     if (job.split) split_free(job.split);
     workload_free(&job.workload);
     if (!speaks) return STATUS_DONE;
-    if (!done) return command_fail(&error);
+    if (!done) return STATUS_NOTHING_DONE;
     return totals_complete(&job.totals) && !job.flagged ? STATUS_DONE : STATUS_INCOMPLETE;
 }
 
-ExitStatus plan_one_workload(Settings *settings, PlanEnds ends) {
-    return run_job((PlanJob){.ends = ends}, settings);
+ExitStatus plan_one_workload(Settings *settings, PlanEnds ends, Error *error) {
+    return run_job((PlanJob){.ends = ends}, settings, error);
 }
 
 ExitStatus plan_with_team(Settings *settings, PlanEnds ends, Team *team) {
-    return run_job((PlanJob){.ends = ends, .team = team, .may_split = true}, settings);
+    Error error;
+    ExitStatus status =
+        run_job((PlanJob){.ends = ends, .team = team, .may_split = true}, settings, &error);
+    return status == STATUS_NOTHING_DONE ? command_fail(&error) : status;
 }

@@ -34,21 +34,35 @@ static bool check_usage(const Settings *settings, Error *error) {
     return true;
 }
 
-static bool find_query(const Workload *workload, const char *id, uint32_t *query, Error *error) {
-    const char **ids = ALLOCATE(const char *, workload->queries.count);
-    for (uint32_t i = 0; i < workload->queries.count; i++) ids[i] = workload->queries.items[i].id;
-    Names names = {ids, workload->queries.count};
-    size_t found = names_find(names, id);
+/* Frees the ids. */
+static bool find_query(const char *workload_id, StringVector *ids, uint32_t *query, Error *error) {
+    size_t found = names_find(names_in(ids), request.query_id);
     if (found == SIZE_MAX)
-        fail_unknown(error, (Position){.file = workload->id}, "query", id, names);
-    free((void *)ids);
+        fail_unknown(error, (Position){.file = workload_id}, "query", request.query_id,
+                     names_in(ids));
+    VECTOR_FREE(ids);
     *query = (uint32_t)found;
     return found != SIZE_MAX;
 }
 
 static bool check_query(void *query, Settings *settings, Workload *workload, Error *error) {
     (void)settings;
-    return !request.query_id || find_query(workload, request.query_id, query, error);
+    if (!request.query_id) return true;
+    StringVector ids = {0};
+    for (uint32_t i = 0; i < workload->queries.count; i++)
+        VECTOR_PUSH(&ids, workload->queries.items[i].id);
+    return find_query(workload->id, &ids, query, error);
+}
+
+static bool write_stored(const StoredPlan *stored, Format format, Text *text, Error *error) {
+    uint32_t query = NO_INDEX;
+    if (request.query_id) {
+        StringVector ids = {0};
+        stored_plan_list_queries(stored, &ids);
+        TRY(find_query(stored_plan_id(stored), &ids, &query, error));
+    }
+    stored_plan_write(stored, query, format, text);
+    return true;
 }
 
 static bool write_explanation(void *query, Planning *planning, Format format, Text *text) {
@@ -62,7 +76,9 @@ static bool write_explanation(void *query, Planning *planning, Format format, Te
 
 static ExitStatus execute(Settings *settings) {
     uint32_t query = NO_INDEX; /* all */
-    return plan_chosen_workload(settings, (PlanEnds){check_query, write_explanation, &query});
+    return plan_chosen_workload(settings,
+                                (PlanEnds){check_query, write_explanation, .context = &query},
+                                request.memo || request.dag_limit ? NULL : write_stored);
 }
 
 const Command explain_command = {

@@ -25,7 +25,7 @@ static ExitStatus execute(Settings *settings) {
     Network *network = network_open();
     Team *team = network_team(network);
     bool together = !team->other_ranks || all_see_the_inputs(settings, team);
-    PlanEnds ends = {plan_read_inputs, write_plan, NULL};
+    PlanEnds ends = {plan_read_inputs, .write = write_plan};
     ExitStatus status = together || team->rank == 0
                             ? plan_with_team(settings, ends, together ? team : NULL)
                             : STATUS_DONE;

@@ -43,9 +43,16 @@ static bool write_workload(void *context, Planning *planning, Format format, Tex
     return true;
 }
 
+static bool write_stored(const StoredPlan *stored, Format format, Text *text, Error *error) {
+    (void)format;
+    (void)error;
+    html_write_stored_plan(stored, text);
+    return true;
+}
+
 static ExitStatus execute(Settings *settings) {
     if (!is_about_a_run(settings))
-        return plan_chosen_workload(settings, (PlanEnds){NULL, write_workload, NULL});
+        return plan_chosen_workload(settings, (PlanEnds){.write = write_workload}, write_stored);
     Error error;
     bool is_complete;
     if (!write_run(settings, &is_complete, &error)) return command_fail(&error);

@@ -1,7 +1,6 @@
 #include "store/stored_run.h"
 
 #include "input/corpus.h"
-#include "input/json.h"
 #include "input/path.h"
 #include "pipeline/stored.h"
 #include "store/first_format.h"
@@ -11,8 +10,6 @@ struct StoredRun {
     const char *folder;
     Shelf *shelf;
     FirstFormat first_format;
-    SourceFile plans;
-    VECTOR(Source) plan_lines;
     Arena arena;
 };
 
@@ -125,20 +122,12 @@ StoredRun *stored_run_open(const char *folder, Error *error) {
     StoredRun *run = ALLOCATE(StoredRun, 1);
     run->folder = arena_string(&run->arena, folder);
     run->shelf = shelf;
-    /* Only comparing needs the plans, and it says so where one is missing. */
-    const char *plans = path_inside(folder, "plans.jsonl", &run->arena);
-    Error ignored;
-    if (source_open(plans, plans, &run->plans, &ignored))
-        for (Source line = {0}; source_next_line(&run->plans.source, &line);)
-            VECTOR_PUSH(&run->plan_lines, line);
     return run;
 }
 
 void stored_run_close(StoredRun *run) {
     first_format_close(&run->first_format);
     shelf_close(run->shelf);
-    source_close(&run->plans);
-    VECTOR_FREE(&run->plan_lines);
     arena_free(&run->arena);
     free(run);
 }
@@ -157,66 +146,20 @@ bool stored_run_find(const StoredRun *run, const char *id, size_t *index, Error 
     return fail(error, "%s has no workload \"%s\"", run->folder, id);
 }
 
-/* Adds the members that are there, as written. */
-static void add_members(const Value *object, Names keys, Text *text) {
-    for (size_t i = 0; i < keys.count; i++) {
-        const Value *member = value_get(object, keys.items[i]);
-        if (member && member->text) text_add_bytes(text, member->text, strlen(member->text) + 1);
-    }
+bool stored_run_holds_queries(const StoredRun *run, size_t index) {
+    return holds_its_workload(run->shelf, index);
 }
 
-/* What makes two plans the same, whichever version wrote them. */
-static Hash essence_of(const Source *plan) {
-    Arena arena = {0};
-    Text essence = {0};
-    const Value *root = NULL;
-    Error ignored;
-    if (json_parse(plan, (JsonOptions){0}, &arena, &root, &ignored)) {
-        add_members(root, NAMES("id", "cost_per_second", "baseline_cost_per_second"), &essence);
-        FOR_EACH_CHILD(query, value_get(root, "queries")) {
-            add_members(query, NAMES("id", "text", "status"), &essence);
-            add_members(value_get(query, "target"), NAMES("error", "failure_probability"),
-                        &essence);
-        }
-    }
-    Hash hash = hash_bytes(essence.bytes, essence.length);
-    text_free(&essence);
-    arena_free(&arena);
-    return hash;
-}
-
-static bool is_the_runs_plan(const StoredRun *run, size_t index, const Planning *planning) {
-    if (index >= run->plan_lines.count) return false;
-    Text plan = {0};
-    planning_write(planning, FORMAT_JSON_LINE, &plan);
-    bool same = hash_equal(essence_of(&(Source){.bytes = plan.bytes, .length = plan.length}),
-                           essence_of(&run->plan_lines.items[index]));
-    text_free(&plan);
-    return same;
-}
-
-/* Nothing but the plan can show that the corpus is as the run found it. */
 static bool read_first_format(StoredRun *run, size_t index, Workload *workload,
                               PlanOptions *options, Error *error) {
     const char *id = stored_run_id(run, index);
     TRY(first_format_check_has_plans(run->folder, id, error));
-    Workload trial = {0};
-    bool same = first_format_read(&run->first_format, run->folder, id, &trial, options, error);
-    if (same) {
-        Planning *planning = planning_begin(&trial, options);
-        same = planning_finish(planning, error) &&
-               (is_the_runs_plan(run, index, planning) ||
-                fail(error, "that no longer gives the run's plan of \"%s\"", id));
-        planning_free(planning);
-    }
-    workload_free(&trial);
-    if (same)
-        return first_format_read(&run->first_format, run->folder, id, workload, options, error);
-    Error cause = *error;
-    return fail(error,
-                "%s has format 1, which does not hold the queries, so its corpus was tried, but: "
-                "%s; run the corpus again",
-                run->folder, cause.message);
+    Error cause;
+    return first_format_read(&run->first_format, run->folder, id, workload, options, &cause) ||
+           fail(
+               error,
+               "%s has format 1, which does not hold the queries, so its corpus was tried, but: %s",
+               run->folder, cause.message);
 }
 
 bool stored_run_read(StoredRun *run, size_t index, Workload *workload, PlanOptions *options,
@@ -227,16 +170,4 @@ bool stored_run_read(StoredRun *run, size_t index, Workload *workload, PlanOptio
     *options = stored_options(workload);
     options->last_stage = STAGE_SELECT;
     return input_apply_deployment(workload, &workload->stored_with->deployment, error);
-}
-
-void stored_run_compare(StoredRun *run, size_t index, const Planning *planning,
-                        Workload *workload) {
-    if (!workload->stored_with || workload->stored_with->last_stage != STAGE_SELECT ||
-        is_the_runs_plan(run, index, planning))
-        return;
-    VECTOR_PUSH(&workload->warnings,
-                arena_format(&workload->arena,
-                             "solving the stored tables again did not give the plan in "
-                             "%s/plans.jsonl; this is about the new plan",
-                             run->folder));
 }

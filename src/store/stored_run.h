@@ -22,11 +22,10 @@ size_t stored_run_count(const StoredRun *run);
 const char *stored_run_id(const StoredRun *run, size_t index);
 bool stored_run_find(const StoredRun *run, const char *id, size_t *index, Error *error);
 
+/* If not, reading goes to the corpus, which may have changed since. */
+bool stored_run_holds_queries(const StoredRun *run, size_t index);
+
 /* Fills a zeroed workload, with the run's deployment applied, and gives the run's options, but for
  * Stage 3. The caller always frees the workload, before it closes the run. */
 bool stored_run_read(StoredRun *run, size_t index, Workload *workload, PlanOptions *options,
                      Error *error);
-
-/* Warns, in its workload, if a finished planning has not made the run's plan. A time limit or
- * another version of the planner can cause that. */
-void stored_run_compare(StoredRun *run, size_t index, const Planning *planning, Workload *workload);

@@ -140,9 +140,9 @@ test_explain_needs_no_inputs_and_takes_the_runs_options() {
         cmp stdout "expected$request"
         equal "$(cat stderr)" ""
     done
-    sed -i 's/"cost_per_second":/&1/' moved/plans.jsonl
+    rm moved/plans.jsonl
     expect 0 sketchplan explain moved --only w1
-    contains stderr "did not give the plan in moved/plans.jsonl"
+    contains stderr "this is about a new plan, since moved/plans.jsonl"
 }
 
 # change_shard PYTHON: runs it on a copy of the run `out`, with its shard open as `shard`.
@@ -150,6 +150,74 @@ change_shard() {
     rm -rf changed && cp -r out changed
     "$python" -c "import h5py, sys
 with h5py.File(sys.argv[1], 'r+') as shard: $1" changed/shards/*.h5
+}
+
+# run_with_an_oversized_sketch STATUS QUERY: leaves in `changed` a run as it was made before ties
+# went to the smaller sketch.
+run_with_an_oversized_sketch() {
+    workload 'quantile_over_time(0.5, latency[5m])' "$2" |
+        jq '.deployment_capabilities.raw_data_retained = false |
+            .query_workload.repeating_queries[].requirements.accuracy =
+                {max_error: 0.01, failure_probability: 0.001}' >w.json
+    expect "$1" sketchplan run w.json --out out --disable oversized-sketches
+    change_shard 'shard["tables/options/disabled_reductions"][0] = 0'
+}
+
+test_another_plan_of_equal_cost_is_not_taken_for_the_stored_one() {
+    run_with_an_oversized_sketch 0 'sum(sum_over_time(latency{host="<b>"}[1m]))'
+    expect 0 sketchplan run changed --out today
+    expect 1 sketchplan diff changed today
+    contains stdout "Kll k 1404 became 574, cost unchanged"
+    expect 0 sketchplan explain out --query q1
+    contains stdout k=1404
+    contains stdout Alternatives
+
+    expect 0 sketchplan explain changed --query q1
+    contains stderr 'only the stored plan of "w" can be shown'
+    diff <(sed -E 's/^ *\$[-0-9.e]+ +//; s/for \$[0-9.]+/for $/' stdout) - <<'END'
+w: the plan as its run stored it, for $ a month
+
+q1: quantile_over_time(0.5, latency[5m])
+  step n5; rank error at most 0.00419 (target 0.01)
+
+Steps (each one's cost a month; its inputs $1, $2 follow <-)
+n1 = latency; at ingestion
+n2 = Kll per series of $1 in windows of 1m <- n1; Kll k 1404; at ingestion, kept for
+              5m
+n3 = $1[5m] <- n2
+n4 = Kll per series merged from $1 <- n3
+n5 = quantile(0.5) from $1 <- n4
+END
+    expect 0 sketchplan explain changed --format json --out plan.json
+    equal "$(jq -c . plan.json)" "$(jq -c . changed/plans.jsonl)"
+    expect 0 sketchplan report changed --only w --out page.html
+    contains page.html "Kll k 1404"
+    contains page.html "&#60;b&#62;"
+    lacks page.html "<b>"
+
+    refused 'unknown query "q11"; did you mean "q1"' explain changed --query q11
+    local request
+    for request in --memo --enumerate=5 --write-milp=model.lp --stats=stats.json; do
+        refused 'only the stored plan of "w" can be shown' explain changed "$request"
+    done
+    [[ ! -e model.lp && ! -e stats.json ]]
+}
+
+test_a_stored_plan_shows_the_queries_that_it_lacks() {
+    run_with_an_oversized_sketch 1 'sum('
+    expect 1 sketchplan explain changed
+    contains stdout "the plan as its run stored it"
+    contains stdout "  unreadable: q2: expected an expression"
+}
+
+test_a_workload_that_was_planned_in_parts_is_explained_in_full() {
+    workload up | jq '.query_workload.repeating_queries |= [range(2000) as $i | .[0] |
+        .query = "sum(sum_over_time(m\($i % 500)[\($i % 7 + 1)m]))"]' >w.json
+    expect 0 sketchplan run w.json --out out
+    h5ls -r out/shards/*.h5 | grep -E '^/tables/parts/groups +Dataset \{[1-9]' >/dev/null
+    expect 0 sketchplan explain out --query q7
+    contains stdout Alternatives
+    equal "$(cat stderr)" ""
 }
 
 test_a_damaged_shard_is_an_error() {
@@ -174,6 +242,16 @@ test_a_damaged_shard_is_an_error() {
     refused "is damaged" run changed --out another
 }
 
+# shows_its_own_plans RUN: whether or not this planner would still make them.
+shows_its_own_plans() {
+    local id steps='[.nodes[]?, .queries[].nodes[]? | [.id, .summary, .cost_per_second]] | unique'
+    for id in $(jq -r 'select(.status != "failed") | .id' "$1/plans.jsonl"); do
+        (($(status_of sketchplan explain "$1" --only "$id" --format json) < 2))
+        equal "$(jq -c "$steps" stdout)" \
+            "$(jq -c --arg id "$id" "select(.id == \$id) | $steps" "$1/plans.jsonl")"
+    done
+}
+
 # tests/stored/format-1 holds what version 0.1.0 wrote for `run corpus --out run --cost-model unit`.
 test_a_run_of_format_1_opens() {
     cp -r "$root"/tests/stored/format-1/* .
@@ -183,17 +261,26 @@ for shard in h5py.File("run/run.h5").values():
         "daily-peak distinct-visitors 4"
     expect 0 sketchplan explain run --only distinct-visitors
     contains stdout "distinct-visitors: 2 of 2 queries planned"
+    shows_its_own_plans run
     refused "would overwrite the input corpus" explain run --only daily-peak --out corpus/daily-peak.json
     refused "cannot be solved again; run its corpus corpus instead" run run --out again
     sed -i 's/\[1h\]/[2h]/' corpus/distinct-visitors.json
-    refused "no longer gives the run's plan" explain run --only distinct-visitors
+    shows_its_own_plans run
+    contains stderr "planning it again gives another"
+    refused "would overwrite the input corpus" \
+        explain run --only distinct-visitors --out corpus/daily-peak.json
     rm -r corpus
-    refused "run the corpus again" explain run --only daily-peak
+    shows_its_own_plans run
+    contains stderr "its corpus was tried"
+    rm run/plans.jsonl
+    refused "its corpus was tried" explain run --only daily-peak
 }
 
 test_a_run_of_format_1_that_stopped_early_says_so() {
     cp -r "$root"/tests/stored/format-1/* .
     sed -i 's/stage3"/stage2"/' run/stats.json
+    expect 0 sketchplan run corpus --out memos --run-until stage2
+    cp memos/plans.jsonl run
     refused "stopped at stage2, so it has no plans" explain run --only daily-peak
     contains stderr "name its corpus instead: corpus --only daily-peak"
 }
@@ -210,6 +297,7 @@ test_a_run_of_format_2_opens() {
     cmp direct/plans.jsonl again/plans.jsonl
     expect 0 sketchplan explain run --only daily-peak
     contains stdout "daily-peak: 2 of 2 queries planned"
+    shows_its_own_plans run
     # A column that was renamed would load as if it were new.
     equal "$(columns_in run | grep -vxFf <(columns_in direct))" ""
 }

@@ -146,3 +146,13 @@ void html_write_workload(Planning *planning, PageLimits limits, Text *text) {
     frame_end(text, PAGE_WORKLOAD, text_string(&data));
     text_free(&data);
 }
+
+void html_write_stored_plan(const StoredPlan *stored, Text *text) {
+    Text plain = {0};
+    stored_plan_write(stored, NO_INDEX, FORMAT_TEXT, &plain);
+    frame_begin(text, stored_plan_id(stored));
+    text_add(text, "<pre class=\"stored\">");
+    html_add_text(text, text_string(&plain));
+    text_add(text, "</pre>\n</body>\n</html>\n");
+    text_free(&plain);
+}
