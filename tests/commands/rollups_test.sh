@@ -75,7 +75,8 @@ expect_savings_and_same_answers() {
         costs --disable "$rule" | jq -s 'transpose | map(.[1] / .[0])' all.json - >"without-$rule"
         holds "without-$rule" 'max > 1.01 and min > 0.9998'
     done
-    sketchplan verify --corpus corpus.jsonl --format json >verified.jsonl || true
+    sketchplan verify --corpus corpus.jsonl --format json >verified.jsonl 2>stderr || true
+    lacks stderr Sanitizer
     jq -s '[.[].queries[]]' verified.jsonl >queries.json
     jq 'map(select(.status == "failed"))' queries.json >failed.json
     holds failed.json '. == []'
@@ -87,9 +88,13 @@ test_random_selections_of_a_metric_give_the_same_answers() {
     expect_savings_and_same_answers
 }
 
-test_random_selections_of_a_table_give_the_same_answers() {
+reads_sql() {
     echo 'SELECT 1' >probe.sql
-    sketchplan plan probe.sql >/dev/null 2>&1 || return 0 # a build that reads no SQL
+    sketchplan plan probe.sql >/dev/null 2>&1
+}
+
+test_random_selections_of_a_table_give_the_same_answers() {
+    reads_sql || return 0
     random_workloads draw_sql 24 >corpus.jsonl
     expect_savings_and_same_answers
 }
@@ -104,6 +109,7 @@ test_rollups_grow_no_faster_than_a_large_cluster() {
 }
 
 test_several_measures_are_rolled_up_together() {
+    reads_sql || return 0
     local measures='count(*), count(DISTINCT u), avg(x), median(x), min(x)'
     cat >cities.sql <<END
 SELECT city, shop, $measures FROM t GROUP BY city, shop;
@@ -112,15 +118,14 @@ SELECT $measures FROM t WHERE city = 'NYC' AND shop = 1;
 SELECT city, shop, count(*), sum(x) FROM t GROUP BY city, shop;
 SELECT count(*), sum(x) FROM t WHERE city LIKE 'N%';
 END
-    sketchplan plan cities.sql >/dev/null 2>&1 || return 0 # a build that reads no SQL
     facts 't: {distinct_values_per_label: {city: 3, shop: 2}}' >facts.json
     plan_of cities.sql facts.json
     holds stdout '[.nodes[] | select(.expression | contains("sum(count(*)) AS") or contains("0) AS count(*)"))] | length == 3'
     expect 0 sketchplan verify cities.sql facts.json
     # There are no rows for New York.
     printf '%s\n' city,shop,u,x LA,1,7,2.5 LA,2,,3 ,1,8, >t.csv
-    sketchplan verify cities.sql facts.json --samples t.csv --format json >verified.json || true
-    holds verified.json '[.queries[2, 4].status] == ["verified", "verified"]'
+    idle=1 expect 0 sketchplan verify cities.sql facts.json --samples t.csv --format json
+    holds stdout '[.queries[2, 4].status] == ["verified", "verified"]'
 }
 
 run_tests
