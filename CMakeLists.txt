@@ -146,6 +146,9 @@ file(CONFIGURE OUTPUT generated/command_list.h CONTENT "${commands}")
 add_executable(sketchplan ${drivers})
 target_include_directories(sketchplan PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(sketchplan PRIVATE cluster report replay bench)
+# At a fixed address. Relocating the tables of HDF5 and PostgreSQL would add a third of a millisecond
+# to each start. The heap, the stack and shared libraries still move.
+target_link_options(sketchplan PRIVATE -no-pie)
 
 include(scripts/packaging.cmake)
 

@@ -2,6 +2,7 @@
 
 void symbols_init(Symbols *symbols) {
     *symbols = (Symbols){0};
+    VECTOR_RESERVE(&symbols->bytes, 512);
     symbol_intern(symbols, "", 0);
 }
 

@@ -41,15 +41,13 @@ typedef struct {
     double *rows_per_state;  /* where the group holds states */
     double *items_per_state; /* the distinct things in them */
     double *all_keys;        /* the groups that there are over all time */
+    double *magnitude_ratio; /* of the values in its states: the greatest over the least */
     bool *reordered;         /* a cross join that a later condition connects */
     Assumptions assumptions; /* the defaults that stood in for missing facts */
 } Costs;
 
 Costs costs_estimate(const Memo *memo, CostModel model);
 void costs_free(Costs *costs);
-
-/* The greatest magnitude of a group's values over the least; 0 if the facts do not say. */
-double stated_magnitude_ratio(const Memo *memo, GroupId group);
 
 /* How one candidate is run. */
 typedef struct {

@@ -181,7 +181,8 @@ static double subquery_steps(Costs *costs, const Operation *subquery) {
     return ceil((double)subquery->range_ms / priced_step_ms(subquery));
 }
 
-double stated_magnitude_ratio(const Memo *memo, GroupId group) {
+/* 0 if the facts do not say. */
+static double stated_magnitude_ratio(const Memo *memo, GroupId group) {
     if (!(memo->groups.traits[group.index] & TRAIT_RAW_VALUES)) return 0;
     const char *column = VALUE_COLUMN;
     if (group_is_relational(memo, group)) {
@@ -258,6 +259,8 @@ static void estimate_group(Costs *costs, GroupId group) {
     uint32_t row = group.index;
     GroupId input = expression.inputs[0];
     costs->assumptions.current = group;
+    double ratio = group_family(memo, group) ? stated_magnitude_ratio(memo, group) : 0;
+    costs->magnitude_ratio[row] = ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO;
     if (estimate_relation(costs, group, expression)) return;
     costs->series[row] = costs->rows[row] = series_through(memo, expression, costs->series);
     if (expression.input_count) {
@@ -317,6 +320,7 @@ Costs costs_estimate(const Memo *memo, CostModel model) {
                    .rows_per_state = ALLOCATE(double, count),
                    .items_per_state = ALLOCATE(double, count),
                    .all_keys = ALLOCATE(double, count),
+                   .magnitude_ratio = ALLOCATE(double, count),
                    .reordered = find_reordered_joins(memo)};
     costs.all_series = memo->surroundings ? memo->surroundings->all_series
                                           : facts_all_series(&memo->workload->facts);
@@ -339,6 +343,7 @@ void costs_free(Costs *costs) {
     free(costs->rows_per_state);
     free(costs->items_per_state);
     free(costs->all_keys);
+    free(costs->magnitude_ratio);
     free(costs->reordered);
     arena_free(&costs->assumptions.arena);
     VECTOR_FREE(&costs->assumptions.sentences);

@@ -16,10 +16,10 @@ typedef struct {
 
 static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summary) {
     const Memo *memo = costs->memo;
-    double ratio = stated_magnitude_ratio(memo, group);
+
     StateContents contents = {
         costs->rows_per_state[group.index], costs->items_per_state[group.index],
-        ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO, memo->groups.sign[group.index] == SIGN_UNKNOWN,
+        costs->magnitude_ratio[group.index], memo->groups.sign[group.index] == SIGN_UNKNOWN,
         costs->all_keys[group.index]};
     return calibrated_layout(&costs->calibration, &costs->model, group_family(memo, group),
                              summary_parameters(memo, summary), contents);

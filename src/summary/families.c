@@ -1,7 +1,6 @@
 #include "summary/family.h"
 
 #include "base/vector.h"
-#include "summary/family_list.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,21 +9,17 @@
 FAMILIES(DECLARE)
 
 #define POINT_TO(name) &name##_family,
-static const Family *const families[] = {NULL, FAMILIES(POINT_TO)};
-
-const Family *family_of(uint32_t number) {
-    return number < COUNT_OF(families) ? families[number] : NULL;
-}
+const Family *const family_by_number[] = {NULL, FAMILIES(POINT_TO)};
 
 const Family *family_named(const char *name) {
-    for (size_t number = 1; number < COUNT_OF(families); number++)
-        if (strcmp(families[number]->name, name) == 0) return families[number];
+    for (size_t number = 1; number < FAMILY_NUMBER_COUNT; number++)
+        if (strcmp(family_by_number[number]->name, name) == 0) return family_by_number[number];
     return NULL;
 }
 
 uint8_t family_number(const Family *family) {
     uint8_t number = 1;
-    while (families[number] != family) number++;
+    while (family_by_number[number] != family) number++;
     return number;
 }
 

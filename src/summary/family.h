@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ir/function.h"
+#include "summary/family_list.h"
 #include "workload/accuracy.h"
 
 #include <stddef.h>
@@ -125,8 +126,15 @@ typedef struct {
     .answers = (const Answer[]){__VA_ARGS__},                                                      \
     .answer_count = sizeof((const Answer[]){__VA_ARGS__}) / sizeof(Answer)
 
+#define NUMBER(name) FAMILY_NUMBER_##name,
+enum { FAMILY_NUMBER_NONE, FAMILIES(NUMBER) FAMILY_NUMBER_COUNT };
+#undef NUMBER
+extern const Family *const family_by_number[FAMILY_NUMBER_COUNT];
+
 /* Families are numbered from 1. NULL past the last. */
-const Family *family_of(uint32_t number);
+static inline const Family *family_of(uint32_t number) {
+    return number < FAMILY_NUMBER_COUNT ? family_by_number[number] : NULL;
+}
 uint8_t family_number(const Family *family);
 
 /* NULL if no family has that name in a plan. */

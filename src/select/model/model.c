@@ -258,11 +258,19 @@ static int compare_drafts(const void *left, const void *right) {
     return order ? order : COMPARE(a->order, b->order);
 }
 
+/* Most sites have few drafts, in a few runs that are in order. */
 static void sort_drafts(Drafts *drafts) {
+    enum { MOST_INSERTED = 64 };
     for (uint32_t i = 1; i < drafts->count; i++) {
         if (compare_results(&drafts->items[i - 1], &drafts->items[i]) <= 0) continue;
-        VECTOR_SORT(drafts, compare_drafts);
-        return;
+        if (drafts->count > MOST_INSERTED) {
+            VECTOR_SORT(drafts, compare_drafts);
+            return;
+        }
+        Draft moved = drafts->items[i], *place = &drafts->items[i];
+        for (; place > drafts->items && compare_drafts(place - 1, &moved) > 0; place--)
+            *place = place[-1];
+        *place = moved;
     }
 }
 

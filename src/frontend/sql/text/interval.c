@@ -91,5 +91,5 @@ const char *interval_normalize(const char *text, Arena *arena) {
     const Unit *unit;
     const char *rest = read_quantity(past_spaces(text), &count, &unit);
     if (!rest || *rest || count != floor(count) || fabs(count) > 1e15) return text;
-    return arena_format(arena, "%.0f %s%s", count, unit->name, count == 1 ? "" : "s");
+    return arena_format(arena, "%lld %s%s", (long long)count, unit->name, count == 1 ? "" : "s");
 }

@@ -27,7 +27,8 @@ static bool starts_with(const char *at, const char *end, const char pair[2]) {
 }
 
 static int compare_words(const void *word, const void *entry) {
-    return strcmp(word, *(const char *const *)entry);
+    const char *left = word, *right = *(const char *const *)entry;
+    return *left != *right ? (unsigned char)*left - *right : strcmp(left, right);
 }
 
 static int word_code(const char *text, size_t length) {
