@@ -36,7 +36,7 @@ static bool read_rules(Settings *settings, Workload *workload, RuleSet *rules, E
     /* Of files or groups with one name, the first gets the plain name in the export. */
     VECTOR_SORT(&settings->inputs, compare_paths);
     TRY(plan_read_inputs(NULL, settings, workload, error));
-    TRY(rule_set_check_files(rules, error));
+
     bool has_rules = false;
     for (uint32_t i = 0; i < rules->groups.count; i++)
         has_rules |= group_is_for_prometheus(rules, i);
@@ -44,7 +44,8 @@ static bool read_rules(Settings *settings, Workload *workload, RuleSet *rules, E
         return fail(error, "the input has no recording or alerting rules for Prometheus");
     if (rules->flawed)
         return fail_at(error, rules->flawed->position,
-                       "this text has a NUL or is not UTF-8, so it cannot be exported as it is");
+                       "this text %s, so it cannot be exported as it is",
+                       flaw_phrase(rules->flawed->flaw));
     return input_apply_deployment(workload, &settings->deployment, error);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 const char *flaw_phrase(Flaw flaw) {
+    if (flaw == FLAW_BINARY) return "is tagged !!binary, and not written out";
     return flaw == FLAW_NUL ? "contains a NUL character" : "is not valid UTF-8";
 }
 

@@ -3,8 +3,9 @@
 
 #include "base/text.h"
 
-/* What a string had that a C string in UTF-8 cannot hold. A '?' stands in its place. */
-typedef enum { FLAW_NONE, FLAW_NUL, FLAW_ENCODING } Flaw;
+/* What a string had that a C string in UTF-8 cannot hold. A '?' stands in its place, but YAML's
+ * base 64 is left as it is. */
+typedef enum { FLAW_NONE, FLAW_NUL, FLAW_ENCODING, FLAW_BINARY } Flaw;
 
 /* "is not valid UTF-8" */
 const char *flaw_phrase(Flaw flaw);

@@ -181,6 +181,21 @@ static bool list_path(WorkloadReader *reader, const char *path, bool relative, L
     return sound;
 }
 
+/* As with a folder and one of its files. A link to a file is another file, as it is to Prometheus.
+ */
+static void drop_repeats(Listing *listing) {
+    Arena arena = {0};
+    Map places = {0};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < listing->count; i++, arena_reset(&arena)) {
+        Hash place = path_place(listing->items[i].path, &arena);
+        if (map_intern(&places, place, kept) == kept) listing->items[kept++] = listing->items[i];
+    }
+    listing->count = kept;
+    map_free(&places);
+    arena_free(&arena);
+}
+
 static bool read_paths(WorkloadReader *reader, const char *const *paths, size_t count,
                        bool relative, Error *error) {
     Team *team = reader->options->team;
@@ -188,6 +203,7 @@ static bool read_paths(WorkloadReader *reader, const char *const *paths, size_t 
     bool sound = true;
     for (size_t i = 0; sound && i < count; i++)
         sound = list_path(reader, paths[i], relative, &listing, error);
+    if (count > 1) drop_repeats(&listing);
     sound = sound && (team && team->other_ranks && listing.count > 1
                           ? read_files_together(reader, &listing, team, error)
                           : read_files(reader, listing.items, listing.count, error));

@@ -62,6 +62,12 @@ const char *path_resolve(const char *path, Arena *arena) {
     return path_inside(real, path_name(path), arena);
 }
 
+Hash path_place(const char *path, Arena *arena) {
+    struct stat folder;
+    if (stat(path_beside(path, ".", arena), &folder) != 0) return hash_string(path);
+    return hash_combine((Hash){folder.st_dev, folder.st_ino}, hash_string(path_name(path)));
+}
+
 static int compare_entries(const FTSENT **left, const FTSENT **right) {
     return strcmp((*left)->fts_name, (*right)->fts_name);
 }

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/vector.h"
 
 bool path_is_folder(const char *path);
@@ -24,6 +25,9 @@ const char *path_beside(const char *file, const char *relative, Arena *arena);
 
 /* Without links, "." and "..", provided that the file or its folder exists. */
 const char *path_resolve(const char *path, Arena *arena);
+
+/* The same for all paths that end at one name in one folder. */
+Hash path_place(const char *path, Arena *arena);
 
 /* Adds the files that `wanted` accepts, relative to the folder, depth first and in strcmp order.
  * A folder below that cannot be listed is added too, so that opening it reports why. */

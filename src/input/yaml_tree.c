@@ -122,9 +122,11 @@ static Value read_scalar(Parser *parser, const yaml_event_t *event) {
                    .is_quoted = quoting != QUOTING_NONE};
     while (quoting == QUOTING_DOUBLE && mend_next_flaw(text, length, &offset))
         value.flaw = FLAW_NUL; /* libyaml has checked the encoding */
+    const char *tag = (const char *)event->data.scalar.tag;
+    if (tag && strcmp(tag, "tag:yaml.org,2002:binary") == 0) value.flaw = FLAW_BINARY;
     if (wants_key(parser)) return value;
     value.spelling = spelling_make(parser->cursor, end, quoting, text, parser->arena);
-    const char *tag = (const char *)event->data.scalar.tag;
+
     if (is_plain && (!tag || strcmp(tag, YAML_STR_TAG) != 0)) value.kind = kind_of_plain(text);
     return value;
 }

@@ -56,7 +56,8 @@ test_every_mix_of_inputs_gives_the_same_changes() {
     { corpus 5 | sed -e 1d -e '2s/latency\[1h\]/latency[2h]/' -e '3s/"promql"/3/'; } >new.jsonl
     local side old new
     for side in old new; do
-        sketchplan run $side.jsonl --out $side >/dev/null 2>&1 || true
+        sketchplan run $side.jsonl --out $side >/dev/null 2>stderr || (($? == 1))
+        lacks stderr Sanitizer
         sketchplan snapshot $side --dir $side-snapshots --update >/dev/null 2>&1
     done
     expect 1 sketchplan diff old new

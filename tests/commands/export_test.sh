@@ -217,10 +217,10 @@ test_the_order_of_the_inputs_does_not_show() {
 test_no_file_is_exported_twice() {
     mkdir in
     sharing >in/rules.yml
-    refused "rules.yml is in the input twice" export in ./in/rules.yml --to prometheus --out out
-    [[ ! -e out ]]
-    ln -s rules.yml in/link.yml
     exported 0 in
+    fingerprint out >once
+    exported 0 in in/../in/rules.yml
+    fingerprint out | diff once -
 }
 
 test_a_rewritten_rule_needs_no_newer_prometheus() {
@@ -285,7 +285,7 @@ test_bad_usage() {
     workload 'sum(up)' >queries.json
     refused "no recording or alerting rules" export queries.json --to prometheus --out out
     echo '- {alert: A, expr: up, annotations: {a: "\0"}}' >nul.yml
-    refused "nul.yml:1:41: this text has a NUL" export nul.yml --to prometheus --out out
+    refused "nul.yml:1:41: this text contains a NUL" export nul.yml --to prometheus --out out
     [[ ! -e out ]]
 }
 
@@ -304,7 +304,8 @@ test_real_rule_sets_keep_their_rules_and_load_wherever_they_did() {
         rm -rf out
         sketchplan export "$corpora/$set" --to prometheus --out out >note 2>stderr || (($? == 1))
         read -r rules _ _ _ _ _ _ _ added _ <note
-        sketchplan plan out --format json >plan.json 2>/dev/null || true
+        sketchplan plan out --format json >plan.json 2>stderr || (($? == 1))
+        lacks stderr Sanitizer
         holds plan.json ".queries | length == $rules + $added"
         has_promtool || continue
         for file in $(refused_by_promtool out/*.yml); do basename "$file" .yml; done >refused

@@ -28,6 +28,24 @@ test_rules_may_come_through_a_pipe() {
     holds stdout '.queries[0].status == "planned"'
 }
 
+test_a_file_that_is_named_twice_counts_once() {
+    repository
+    plan_of repo --var n=5 && mv stdout once
+    plan_of repo repo/../repo/api.yml ./repo --var n=5
+    diff once stdout
+    ln -s repo/api.yml link.yml
+    plan_of repo link.yml --var n=5
+    holds stdout '.queries | length == 3'
+}
+
+test_binary_yaml_is_not_taken_for_its_own_text() {
+    # This is "up == 0" and two spaces, but also the name of a metric.
+    echo 'groups: [{name: a, rules: [{alert: Down, expr: !!binary dXAgPT0gMCAg}]}]' >rules.yml
+    expect 1 sketchplan plan rules.yml
+    contains stderr "is tagged !!binary"
+    refused "rules.yml:1:57: this text is tagged !!binary" export rules.yml --to prometheus --out out
+}
+
 test_a_run_takes_each_file_or_what_a_manifest_names() {
     repository
     expect 0 sketchplan run repo --out each --var n=5 --accuracy accuracy.yml

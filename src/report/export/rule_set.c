@@ -33,7 +33,8 @@ static Value *copy_value(RuleSet *set, const Value *model, const char *hollow) {
     copy.value->position = model->position;
     copy.value->is_quoted = model->is_quoted;
     if (model->text) copy.value->text = arena_string(&set->arena, model->text);
-    if ((model->flaw || model->key_flaw) && !set->flawed) set->flawed = copy.value;
+    copy.value->flaw = model->flaw ? model->flaw : model->key_flaw;
+    if (copy.value->flaw && !set->flawed) set->flawed = copy.value;
     FOR_EACH_CHILD(child, model) {
         const char *key = model->kind == VALUE_OBJECT ? arena_string(&set->arena, child->key) : "";
         if (!hollow || strcmp(key, hollow) != 0)
@@ -151,24 +152,6 @@ void rule_set_watch(RuleSet *set, const Workload *workload, InputOptions *option
     set->workload = workload;
     options->see_rule = add_rule;
     options->viewer = set;
-}
-
-bool rule_set_check_files(const RuleSet *set, Error *error) {
-    Arena arena = {0};
-    Map first_group = {0};
-    bool is_sound = true;
-    for (uint32_t i = 0; is_sound && i < set->groups.count; i++, arena_reset(&arena)) {
-        /* Each reading has its own copy of the path. A link to a file counts as another file. */
-        const char *path = set->groups.items[i].path;
-        if (i && path == set->groups.items[i - 1].path) continue;
-        const char *folder = path_resolve(path_beside(path, ".", &arena), &arena);
-        Hash place = hash_string(path_inside(folder, path_name(path), &arena));
-        if (set->groups.items[map_intern(&first_group, place, i)].path != path)
-            is_sound = fail(error, "%s is in the input twice, so its rules would run twice", path);
-    }
-    map_free(&first_group);
-    arena_free(&arena);
-    return is_sound;
 }
 
 bool group_is_for_prometheus(const RuleSet *set, uint32_t group) {

@@ -55,9 +55,6 @@ typedef struct {
 void rule_set_watch(RuleSet *set, const Workload *workload, InputOptions *options);
 void rule_set_free(RuleSet *set);
 
-/* Fails if the inputs overlap in a rule file, whose rules would then run twice. */
-bool rule_set_check_files(const RuleSet *set, Error *error);
-
 /* It has no effect on a single server, but Prometheus refuses a file that has it. */
 #define THANOS_KEY "partial_response_strategy"
 
