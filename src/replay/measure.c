@@ -29,22 +29,39 @@ static const Query *query_at(const Schedules *schedules, uint32_t position) {
     return &schedules->workload->queries.items[schedules->queries.items[position]];
 }
 
+static void run_request(Machine *machine, const Requests *requests, const QueryRequest *request,
+                        uint32_t first, uint32_t end, bool shares) {
+    for (uint32_t query = first; query < end; query++) {
+        if (query == first || !shares) machine_set_clock(machine, request->clock);
+        machine->memory->effort = 0;
+        for (uint32_t j = 0; j < request->time_count; j++)
+            rows_release(machine_read(machine, machine->program->outputs.items[query].step,
+                                      moment_at(requests->times.items[request->first_time + j])));
+    }
+}
+
+/* The first request builds all that the plan keeps, perhaps a month of windows at once. That
+ * empties the caches, and the next request pays for sorting the blocks that it freed. A deployment
+ * does neither, so of these two only the refreshes count. */
+static uint32_t settling_requests(const Program *program) {
+    for (uint32_t i = 0; i < program->steps.count; i++)
+        if (program->steps.items[i]->is_kept) return 2;
+    return 0;
+}
+
 static void run_cohort(Machine *machine, const Schedules *schedules, uint32_t first, uint32_t end,
                        bool shares) {
     const Requests *requests = &schedules->requests[first];
+    Meter *meter = machine->memory->meter;
     double horizon = cost_model(COSTS_MEASURED, &schedules->workload->deployment).horizon_seconds;
     double rate = schedule_requests_per_second(&query_at(schedules, first)->schedule, horizon);
+    meter->requests_per_second = 0;
+    for (uint32_t i = settling_requests(machine->program); i-- > 0;)
+        run_request(machine, requests, requests->list.items, first, end, shares);
     for (uint32_t i = 0; i < requests->list.count; i++) {
         const QueryRequest *request = &requests->list.items[i];
-        machine->memory->meter->requests_per_second = rate / requests->list.count / request->share;
-        for (uint32_t query = first; query < end; query++) {
-            if (query == first || !shares) machine_set_clock(machine, request->clock);
-            machine->memory->effort = 0;
-            for (uint32_t j = 0; j < request->time_count; j++)
-                rows_release(
-                    machine_read(machine, machine->program->outputs.items[query].step,
-                                 moment_at(requests->times.items[request->first_time + j])));
-        }
+        meter->requests_per_second = rate / requests->list.count / request->share;
+        run_request(machine, requests, request, first, end, shares);
     }
 }
 
