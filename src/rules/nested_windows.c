@@ -46,6 +46,9 @@ static void nest_cluster(const RuleRun *run, const RangedState *states, uint32_t
         for (uint32_t i = 0; i < widths.ragged.count; i++) {
             int64_t wide = widths.ragged.items[i];
             if (i) fill_ends(run, state, wide, widths.ragged.items[i - 1], false, &filled);
+            /* A scheduled width must not part the two that would be neighbours without it. */
+            if (i > 1 && widths.ragged.items[i - 1] == scheduled_width(run, state))
+                fill_ends(run, state, wide, widths.ragged.items[i - 2], false, &filled);
             for (uint32_t j = 0; j < widths.tiling.count && widths.tiling.items[j] < wide; j++)
                 if (wide % widths.tiling.items[j] == 0)
                     fill_ends(run, state, wide, widths.tiling.items[j], true, &filled);

@@ -29,6 +29,9 @@ Widths widths_offered(const Memo *memo, GroupId state);
 /* The width at which a window costs about as much as the rows that it leaves to a raw end. */
 int64_t width_of_running_total(const Memo *memo, const RangedState *state);
 
+/* The width that scheduled-widths asks for, or 0. */
+int64_t scheduled_width(const RuleRun *run, const RangedState *state);
+
 /* Whether the windows of these states can be built at ingestion, and never change once closed. */
 bool windows_are_final(const Memo *memo, GroupId states);
 

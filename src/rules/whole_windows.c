@@ -122,16 +122,20 @@ static void split_range(const RuleRun *run, const RangedState *state) {
 
 /* The unit above is for a read a minute. A window is merged at each read, but held between them. A
  * sketch gets no further width, which would come in each of its sizes. */
-static void split_for_schedule(const RuleRun *run, const RangedState *state) {
+int64_t scheduled_width(const RuleRun *run, const RangedState *state) {
     double reads_per_minute = 60 * run->reads_per_second[state->group.index];
     if (reads_per_minute == 0 || fabs(log2(reads_per_minute)) < 1.5 ||
         family_is_sketch(family_of(state->build.family)))
-        return;
+        return 0;
     double range = (double)state->range.range_ms,
            unit = unit_ms(run->memo, state) *
                   (1 - SHARE_FOR_HOLDING + SHARE_FOR_HOLDING / reads_per_minute);
-    if (range < SHORTEST_RANGE * unit) return;
-    int64_t width = width_for(run->memo, state, sqrt(range * unit));
+    return range < SHORTEST_RANGE * unit ? 0 : width_for(run->memo, state, sqrt(range * unit));
+}
+
+static void split_for_schedule(const RuleRun *run, const RangedState *state) {
+    int64_t width = scheduled_width(run, state);
+    if (!width) return;
     Widths offered = widths_offered(run->memo, state->group);
     bool is_new = true;
     for (uint32_t i = 0; i < offered.ragged.count; i++) is_new &= offered.ragged.items[i] != width;
