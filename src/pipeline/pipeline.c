@@ -54,11 +54,9 @@ static void run_stage(Planning *planning, Stage stage) {
     }
 }
 
-Planning *planning_begin_with(Workload *workload, const PlanOptions *options, StageZero *fill,
-                              void *context) {
-    Planning *planning = ALLOCATE(Planning, 1);
-    planning->workload = workload;
-    planning->options = *options;
+static void run_stages(Planning *planning, Workload *workload, const PlanOptions *options,
+                       StageZero *fill, void *context) {
+    *planning = (Planning){.workload = workload, .options = *options};
     double start = clock_seconds();
     memo_init(&planning->memo, workload, !options->ignore_guarantees);
     fill(context, &planning->memo, workload);
@@ -68,6 +66,21 @@ Planning *planning_begin_with(Workload *workload, const PlanOptions *options, St
         planning->summary.seconds[stage] = end - start;
         start = end;
     }
+}
+
+static void free_stages(Planning *planning) {
+    if (planning->search) free(search_finish(planning->search).way_of_result);
+    plan_free(&planning->plan);
+    model_free(&planning->model);
+    costs_free(&planning->costs);
+    physical_table_free(&planning->physical);
+    memo_free(&planning->memo);
+}
+
+Planning *planning_begin_with(Workload *workload, const PlanOptions *options, StageZero *fill,
+                              void *context) {
+    Planning *planning = ALLOCATE(Planning, 1);
+    run_stages(planning, workload, options, fill, context);
     return planning;
 }
 
@@ -126,20 +139,77 @@ static void plan_within_latency_limits(Planning *planning, Selection *selection)
     arena_free(&arena);
 }
 
-bool planning_finish(Planning *planning, Error *error) {
-    if (!planning->search) return true;
-    double start = clock_seconds();
+static void select_plan(Planning *planning) {
     Selection selection = search_finish(planning->search);
     planning->search = NULL;
     planning->plan = plan_extract(&planning->model, &selection);
     if (breaks_a_latency_limit(&planning->plan)) plan_within_latency_limits(planning, &selection);
     free(selection.way_of_result);
-    plan_price_baseline(&planning->plan);
-    bool valid = plan_validate(&planning->plan, error);
-
     planning->summary.milps = selection.milp_count;
     planning->summary.milp_variables = selection.milp_variables;
     planning->summary.milp_rows = selection.milp_rows;
+}
+
+/* ---- A search that stops short may be beaten by one with fewer candidates ---- */
+
+/* Stage 0 skips a query that a later stage gave up on. */
+static void revive_queries(const Memo *memo, Query *queries) {
+    for (uint32_t query = 0; query < memo->roots.count; query++)
+        if (HAS_ID(memo->roots.items[query])) queries[query].status = QUERY_PLANNED;
+}
+
+/* A part cannot be planned again on its own, and a time limit is already spent. */
+static bool may_lose_to_original_rules(const Planning *planning) {
+    return planning->plan.lower_bound < planning->plan.cost && !planning->options.original_rules &&
+           !planning->memo.surroundings && planning->options.search.time_limit_seconds == 0 &&
+           !original_rules_cost_at_least(&planning->model, planning->plan.cost);
+}
+
+/* Whether these options plan the same queries for less. */
+static bool is_beaten_by(const Planning *planning, const PlanOptions *options) {
+    const Workload *workload = planning->workload;
+    Workload copy = workload_borrow(workload);
+    for (uint32_t query = 0; query < workload->queries.count; query++)
+        VECTOR_PUSH(&copy.queries, workload->queries.items[query]);
+    revive_queries(&planning->memo, copy.queries.items);
+    Planning *rival = planning_begin(&copy, options);
+    select_plan(rival);
+    bool is_beaten = rival->plan.cost < planning->plan.cost * (1 - COST_NOISE);
+    for (uint32_t query = 0; query < workload->queries.count; query++)
+        is_beaten &= copy.queries.items[query].status == workload->queries.items[query].status;
+    planning_free(rival);
+    workload_return(&copy);
+    return is_beaten;
+}
+
+/* The rival's tables refer to a copy of the workload, so its plan is made once more, in place. The
+ * bound stays that of all rules. */
+static void yield_to_original_rules(Planning *planning) {
+    PlanOptions options = planning->options;
+    options.original_rules = true;
+    if (!is_beaten_by(planning, &options)) return;
+    Workload *workload = planning->workload;
+    PlanningSummary first = planning->summary;
+    double lower_bound = planning->plan.lower_bound;
+    uint32_t warnings = workload->warnings.count;
+    revive_queries(&planning->memo, workload->queries.items);
+    free_stages(planning);
+    run_stages(planning, workload, &options, add_all_queries, NULL);
+    select_plan(planning);
+    workload->warnings.count = warnings;
+    memcpy(planning->summary.seconds, first.seconds, sizeof first.seconds);
+    Plan *plan = &planning->plan;
+    plan->lower_bound = lower_bound;
+    plan->optimal = bound_proves(&plan->lower_bound, plan->cost, options.search.gap);
+}
+
+bool planning_finish(Planning *planning, Error *error) {
+    if (!planning->search) return true;
+    double start = clock_seconds();
+    select_plan(planning);
+    if (may_lose_to_original_rules(planning)) yield_to_original_rules(planning);
+    plan_price_baseline(&planning->plan);
+    bool valid = plan_validate(&planning->plan, error);
     planning->summary.seconds[STAGE_SELECT] += clock_seconds() - start;
     return valid;
 }
@@ -221,11 +291,6 @@ PlanningSummary planning_summary(const Planning *planning) {
 }
 
 void planning_free(Planning *planning) {
-    if (planning->search) free(search_finish(planning->search).way_of_result);
-    plan_free(&planning->plan);
-    model_free(&planning->model);
-    costs_free(&planning->costs);
-    physical_table_free(&planning->physical);
-    memo_free(&planning->memo);
+    free_stages(planning);
     free(planning);
 }

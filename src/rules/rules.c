@@ -54,6 +54,8 @@ static const struct {
 
 const char *rule_name(uint32_t rule) { return rule < COUNT_OF(rules) ? rules[rule].name : NULL; }
 
+bool rule_is_original(uint32_t rule) { return rules[rule].original; }
+
 static void run_step(Memo *memo, RuleOptions options, Step step, RuleRun run) {
     run.memo = memo;
     run.group_count = memo->groups.count;

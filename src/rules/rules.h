@@ -12,6 +12,7 @@ typedef struct {
 
 /* Rule 0 is the query as written. NULL past the last rule. */
 const char *rule_name(uint32_t rule);
+bool rule_is_original(uint32_t rule);
 
 /* Pass 1: the other ways to compute each aggregate on its own. */
 void rules_pass1(Memo *memo, RuleOptions options);

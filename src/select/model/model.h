@@ -97,6 +97,9 @@ uint32_t model_kept_result(const Model *model, uint32_t rung);
 /* Makes the queries' results the graph's required ones, in order. */
 void model_list_required(Model *model);
 
+/* Whether a quick bound shows that no plan of the original rules costs less. */
+bool original_rules_cost_at_least(const Model *model, double cost);
+
 /* ---- Latency ---- */
 
 /* Infinite for none. */
