@@ -92,12 +92,13 @@ if(SKETCHPLAN_SQL AND PG_QUERY_LIBRARY AND PG_QUERY_INCLUDE AND PROTOBUF_C_INCLU
   # As one object that shows three names, since PostgreSQL's others (hash_bytes) would meet ours.
   # For the two that are redirected, see src/frontend/sql/bind/tree_copy.h.
   set(shown pg_query_parse_protobuf pg_query_free_protobuf_parse_result pg_query__node__descriptor)
-  list(TRANSFORM shown PREPEND --undefined= OUTPUT_VARIABLE wanted)
+  list(TRANSFORM shown PREPEND -Wl,--undefined= OUTPUT_VARIABLE wanted)
   list(TRANSFORM shown PREPEND --keep-global-symbol=)
   set(packer pg_query__parse_result__)
   add_custom_command(OUTPUT pg_query.o DEPENDS ${PG_QUERY_LIBRARY}
-    COMMAND ${CMAKE_LINKER} -r ${wanted} --wrap=${packer}get_packed_size --wrap=${packer}pack
-            ${PG_QUERY_LIBRARY} -o pg_query.o
+    # Through the compiler, since LLVM's linker cannot tell the machine from an archive alone.
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--build-id=none ${wanted}
+            -Wl,--wrap=${packer}get_packed_size,--wrap=${packer}pack ${PG_QUERY_LIBRARY} -o pg_query.o
     COMMAND ${CMAKE_OBJCOPY} ${shown} --redefine-sym __wrap_${packer}get_packed_size=tree_copy_take
             --redefine-sym __wrap_${packer}pack=tree_copy_skip pg_query.o)
   target_sources(frontend PRIVATE ${PROJECT_BINARY_DIR}/pg_query.o)

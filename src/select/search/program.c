@@ -112,8 +112,8 @@ static void step(const Program *program, Blend weights) {
     step_junctions(program->junctions, weights);
 }
 
-/* Wider vectors save a sixth of the time, and change no bit. */
-#ifdef __x86_64__
+/* Wider vectors save a sixth of the time, and change no bit. Clang cannot flatten a clone. */
+#if defined(__x86_64__) && !defined(__clang__)
 __attribute__((target_clones("avx2", "default"), flatten))
 #endif
 void program_iterate(Program *program) {
