@@ -175,21 +175,24 @@ static bool list_path(WorkloadReader *reader, const char *path, bool relative, L
             VECTOR_PUSH(listing, (InputFile){.path = file,
                                              .name = relative ? inside : file,
                                              .relative_path = inside,
-                                             .is_in_folder = true});
+                                             .is_in_folder = true,
+                                             .is_called_by_path = true});
     }
     VECTOR_FREE(&names);
     return sound;
 }
 
-/* As with a folder and one of its files. A link to a file is another file, as it is to Prometheus.
- */
+/* As with a folder and one of its files, which counts as named: it may not be passed over. A link
+ * to a file is another file, as it is to Prometheus. */
 static void drop_repeats(Listing *listing) {
     Arena arena = {0};
     Map places = {0};
     uint32_t kept = 0;
     for (uint32_t i = 0; i < listing->count; i++, arena_reset(&arena)) {
-        Hash place = path_place(listing->items[i].path, &arena);
-        if (map_intern(&places, place, kept) == kept) listing->items[kept++] = listing->items[i];
+        InputFile file = listing->items[i];
+        uint32_t first = map_intern(&places, path_place(file.path, &arena), kept);
+        if (first == kept) listing->items[kept++] = file;
+        listing->items[first].is_in_folder &= file.is_in_folder;
     }
     listing->count = kept;
     map_free(&places);

@@ -62,7 +62,7 @@ static const char *unique_name(WorkloadReader *reader, NameKind kind, const char
 const char *reader_file_label(WorkloadReader *reader) {
     InputFile *file = &VECTOR_LAST(&reader->files);
     if (file->label) return file->label;
-    const char *path = file->is_in_folder ? file->relative_path : path_name(file->name);
+    const char *path = file->is_called_by_path ? file->relative_path : path_name(file->name);
     file->label = path_without_extension(path, &reader->workload->arena);
     if (count_uses(reader, NAME_OF_FILE, file->label) > 1)
         file->label = unique_name(reader, NAME_OF_FILE, file->name);

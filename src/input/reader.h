@@ -22,6 +22,7 @@ typedef struct {
     const char *name;          /* as positions say it */
     const char *relative_path; /* inside the named folder, or else the path */
     bool is_in_folder;         /* found there, and not named itself */
+    bool is_called_by_path;    /* by its relative path, even if a later argument names it too */
     bool has_fault;
     const char *label; /* see reader_file_label */
 } InputFile;

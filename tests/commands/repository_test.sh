@@ -38,6 +38,16 @@ test_a_file_that_is_named_twice_counts_once() {
     holds stdout '.queries | length == 3'
 }
 
+test_a_named_file_is_not_passed_over_as_part_of_its_folder() {
+    repository
+    echo 'groups: [' >repo/broken.yml
+    refused "repo/broken.yml:2:1: invalid YAML" plan repo repo/broken.yml --var n=5
+    mkdir repo/team && mv repo/api.yml repo/team && rm repo/broken.yml
+    plan_of repo --var n=5 && mv stdout once
+    plan_of repo repo/team/api.yml --var n=5
+    diff once stdout
+}
+
 test_binary_yaml_is_not_taken_for_its_own_text() {
     # This is "up == 0" and two spaces, but also the name of a metric.
     echo 'groups: [{name: a, rules: [{alert: Down, expr: !!binary dXAgPT0gMCAg}]}]' >rules.yml

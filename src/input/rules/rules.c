@@ -85,10 +85,11 @@ static void show_rule(const WorkloadReader *reader, const Group *group, const Va
     const InputOptions *options = reader->options;
     if (!options->see_rule) return;
     const InputFile *file = &VECTOR_LAST(&reader->files);
-    options->see_rule(options->viewer,
-                      (SeenRule){rule, group->value, is_listed_rule(rule), group->schedule,
-                                 reader->workload->queries.count - 1, file->path,
-                                 file->is_in_folder ? file->relative_path : path_name(file->path)});
+    options->see_rule(
+        options->viewer,
+        (SeenRule){rule, group->value, is_listed_rule(rule), group->schedule,
+                   reader->workload->queries.count - 1, file->path,
+                   file->is_called_by_path ? file->relative_path : path_name(file->path)});
 }
 
 /* Labels may overwrite a result's own, and over a limit nothing is written. */
