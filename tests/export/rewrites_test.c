@@ -335,6 +335,7 @@ TEST(a_selector_that_cannot_match_is_left_alone) {
 TEST(strings_and_comments_hide_no_selector_of_an_unreadable_rule) {
     EXPECT_TEXT(beside("limitk(1, label_join(m, \"a\", \"{\", \"b\") or {job=\"a\"})"), "");
     EXPECT_TEXT(beside("limitk(1, { # 5\" disks }\n\n job=\"a\"})"), "");
+    EXPECT_TEXT(beside("limitk(1, m or{job=\"a\"})"), "");
     EXPECT_CONTAINS(beside("limitk(1, m) # or {job=\"a\"}"), "N1");
 }
 
@@ -349,11 +350,15 @@ TEST(no_query_in_a_template_comes_to_match_a_new_series) {
     const char *const seeing[] = {"{{ query \"count({job=\\\"a\\\"})\" }}",
                                   "{{ printf `{job=\"%s\"}` $labels.job | query }}",
                                   "{{ $text := printf `{job=%q}` $labels.job }}{{query $text}}",
+                                  "{{ printf `{%s=\"a\"}` $labels.label | query }}",
+                                  "{{ printf `{job=\"a\", %s}` $labels.matcher | query }}",
                                   "{{ query (print `{job=\"` $labels.job `\"}`) }}"};
     for (size_t i = 0; i < COUNT_OF(seeing); i++)
         EXPECT_TEXT(changes_in(test_format(rules, seeing[i])), "");
-    const char *const blind[] = {"{{ query `up{job=\"a\"}` }}", "{{ query `{pod=\"a\"}` }}",
+    const char *const blind[] = {"{{ query `up{job=\"a\"}` }}",
+                                 "{{ query `{pod=\"a\"}` }}",
                                  "{{ printf `%s{job=\"a\"}` $labels.metric | query }}",
+                                 "{{ printf `up{%s}` $labels.matcher | query }}",
                                  "Run the query {{ urlquery `{job=\"a\"}` }}",
                                  "{{ $labels.query }} {{ `{job=\"a\"}` }}"};
     for (size_t i = 0; i < COUNT_OF(blind); i++)

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/utf8.h"
+#include "frontend/promql/vocabulary.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,6 +68,12 @@ const char *promql_skip_string(const char *at) {
     char quote = *at++;
     while (*at && *at != quote) at += *at == '\\' && quote != '`' && at[1] ? 2 : 1;
     return *at ? at + 1 : at;
+}
+
+bool promql_follows_name(const char *text, const char *at) {
+    const char *word = at;
+    while (word > text && is_name_character(word[-1])) word--;
+    return word < at && promql_keyword(word, (size_t)(at - word))->kind == KEYWORD_NONE;
 }
 
 bool promql_read_escape(const char **at, char quote, char **output) {

@@ -36,6 +36,9 @@ bool promql_read_number(char *word, size_t length, double *number);
 /* From an opening quote to just past the closing one, or else to the end of the text. */
 const char *promql_skip_string(const char *at);
 
+/* Whether a word of the text that is no keyword ends at `at`. */
+bool promql_follows_name(const char *text, const char *at);
+
 /* Decodes the escape whose backslash is at `*at` into `*output`, and moves both past it. */
 bool promql_read_escape(const char **at, char quote, char **output);
 

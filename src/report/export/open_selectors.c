@@ -148,17 +148,23 @@ static const char *find_in_code(const char *at, char wanted) {
     return at;
 }
 
+/* A variable in the place of a label or a matcher could ask for any series. */
+static Node *lower_selector(Ir *ir, const char *text, Arena *scratch) {
+    PromqlError unused;
+    Node *tree = promql_lower(ir, scratch, text, (PromqlRequest){0}, &unused);
+    if (tree || !strstr(text, "${")) return tree;
+    return promql_lower(ir, scratch, "{" METRIC_NAME_LABEL "=~\".+\"}", (PromqlRequest){0},
+                        &unused);
+}
+
 static void add_uses_in_text(OpenSelectors *all, Memo *memo, const char *text, const Query *query,
                              Arena *scratch) {
     for (const char *start = text; *(start = find_in_code(start, '{'));) {
         const char *end = find_in_code(start, '}');
         if (!*end) return;
-        PromqlError unused;
-        Node *tree = start > text && is_name_character(start[-1])
-                         ? NULL
-                         : promql_lower(&memo->ir, scratch,
-                                        arena_copy(scratch, start, (size_t)(end + 1 - start)),
-                                        (PromqlRequest){0}, &unused);
+        const char *selector = arena_copy(scratch, start, (size_t)(end + 1 - start));
+        Node *tree =
+            promql_follows_name(text, start) ? NULL : lower_selector(&memo->ir, selector, scratch);
         if (tree) add_uses_in(all, memo, memo_add_tree(memo, tree), query, true);
         start = end;
     }
