@@ -94,6 +94,10 @@ static bool is_the_stored_plan(void *context, const Planning *planning, Error *e
 
 static bool write_chosen(void *context, Planning *planning, Format format, Text *text) {
     Choice *choice = context;
+    if (planning_has_yielded(planning))
+        VECTOR_PUSH(&choice->workload->warnings,
+                    "the search with all rules stopped above the plan of --rules original, so "
+                    "this shows that plan, with the other rules off and their candidates left out");
     return choice->ends.write(choice->ends.context, planning, format, text);
 }
 

@@ -29,7 +29,9 @@ bool workload_align(const Workload *workload, Workload *aligned) {
 double cost_if_aligned(const Planning *planning) {
     Workload aligned;
     if (!workload_align(planning->workload, &aligned)) return NAN;
-    Planning *again = planning_begin(&aligned, &planning->options);
+    PlanOptions options = planning->options;
+    if (planning->has_yielded) options.original_rules = false;
+    Planning *again = planning_begin(&aligned, &options);
     Error error;
     double cost = planning_finish(again, &error) ? again->plan.cost : NAN;
     planning_free(again);

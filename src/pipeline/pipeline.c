@@ -183,7 +183,7 @@ static bool is_beaten_by(const Planning *planning, const PlanOptions *options) {
 }
 
 /* The rival's tables refer to a copy of the workload, so its plan is made once more, in place. The
- * bound stays that of all rules. */
+ * bound, and the reasons for refusing queries, stay those of all rules. */
 static void yield_to_original_rules(Planning *planning) {
     PlanOptions options = planning->options;
     options.original_rules = true;
@@ -192,10 +192,16 @@ static void yield_to_original_rules(Planning *planning) {
     PlanningSummary first = planning->summary;
     double lower_bound = planning->plan.lower_bound;
     uint32_t warnings = workload->warnings.count;
+    size_t query_bytes = workload->queries.count * sizeof(Query);
+    Query *queries =
+        memcpy(ALLOCATE(Query, workload->queries.count), workload->queries.items, query_bytes);
     revive_queries(&planning->memo, workload->queries.items);
     free_stages(planning);
     run_stages(planning, workload, &options, add_all_queries, NULL);
     select_plan(planning);
+    planning->has_yielded = true;
+    memcpy(workload->queries.items, queries, query_bytes);
+    free(queries);
     workload->warnings.count = warnings;
     memcpy(planning->summary.seconds, first.seconds, sizeof first.seconds);
     Plan *plan = &planning->plan;
@@ -213,6 +219,8 @@ bool planning_finish(Planning *planning, Error *error) {
     planning->summary.seconds[STAGE_SELECT] += clock_seconds() - start;
     return valid;
 }
+
+bool planning_has_yielded(const Planning *planning) { return planning->has_yielded; }
 
 static void write_memo(const Planning *planning, Format format, Text *text) {
     Stage stage = planning->options.last_stage;

@@ -51,6 +51,9 @@ Search *planning_search(Planning *planning);
  * and then there is no plan to write. */
 bool planning_finish(Planning *planning, Error *error);
 
+/* Whether it holds the original rules' plan and candidates, as the search with all rules lost. */
+bool planning_has_yielded(const Planning *planning);
+
 /* The plan, or the memo if an earlier stage was the last. Ends with a newline. */
 void planning_write(const Planning *planning, Format format, Text *text);
 

@@ -7,6 +7,7 @@
 struct Planning {
     Workload *workload;
     PlanOptions options;
+    bool has_yielded; /* so `options` has the original rules, though all were asked for */
     Memo memo;
     PhysicalTable physical;
     Costs costs;

@@ -27,6 +27,31 @@ test_planning_options_apply() {
     holds stats.json 'has("version")'
 }
 
+test_a_plan_of_the_original_rules_says_so_and_keeps_the_reasons_of_all_rules() {
+    jq -n 'def entry(query; ms; more): {query: query} + more +
+            {demand: {fixed_interval_at: {interval: ms, evaluation_phase: 0}}};
+        def within(error): {max_error: error, failure_probability: 0.01};
+        "distinct_over_time(x[5m])" as $d | {query_workload: {language: "promql", repeating_queries: [
+            entry("(\($d) and \($d)) / (\($d) or l2_over_time(x[10m]))"; 10000;
+                {requirements: {accuracy: (within(0.3) + {accuracy_scope: "whole_result"})}}),
+            entry("x offset -1m / entropy_over_time(x[5m])"; 10000; {requirements: {accuracy: within(0.02)},
+                range_evaluation: {step_ms: 60000, span_ms: 1800000}}),
+            entry("(vector(1) + l2_over_time(x[10m])) / avg_over_time(l2_over_time(x[1h])[30m:2m])"; 300000; {}),
+            {query: "rate(y[5m])", demand: {fixed_interval: 60000}, requirements: {max_latency_ms: 0}}]},
+        data_workload: {arrival: {ingesting: {rows_per_second: 1000, max_out_of_order_ms: 1000}},
+            sources: {x: {series_count: 10, rows_held: 200}}}}' >w.json
+    # With a time limit, the original rules are not tried.
+    expect 1 sketchplan explain w.json --cost-model unit --time-limit 600
+    lacks stderr "--rules original"
+    fastest=$(grep -o "its fastest plan takes .*" stderr)
+    expect 1 sketchplan explain w.json --cost-model unit
+    contains stderr "stopped above the plan of --rules original"
+    contains stderr "$fastest"
+    expect 1 sketchplan explain w.json --cost-model unit --rules original
+    lacks stderr "--rules original"
+    lacks stderr "$fastest"
+}
+
 test_only_takes_one_workload_of_a_corpus() {
     corpus 3 >corpus.jsonl
     expect 0 sketchplan explain corpus.jsonl --only w2 --query q1

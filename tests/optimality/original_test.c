@@ -1,4 +1,5 @@
 /* More rules never make a plan dearer, even where the search stops short. */
+#include "pipeline/aligned.h"
 #include "tests/optimality/trial.h"
 
 enum { MOST_QUERIES = 8 };
@@ -22,7 +23,7 @@ static bool expect_no_dearer(const Trial *original, const double *limits_ms) {
     }
     EXPECT(got.lower_bound <= got.cost);
     EXPECT(all->workload.warnings.count == original->workload.warnings.count);
-    bool has_yielded = all->planning->options.original_rules;
+    bool has_yielded = all->planning->has_yielded;
     trial_free(all);
     return has_yielded;
 }
@@ -59,6 +60,20 @@ TEST(a_plan_within_the_gap_gives_way_to_a_cheaper_one_of_the_original_rules) {
     EXPECT(original->workload.warnings.count == 1);
     EXPECT(expect_no_dearer(original, NULL));
     trial_free(original);
+}
+
+TEST(the_cost_if_aligned_is_that_of_the_rules_that_were_asked_for) {
+    PlanOptions options = plan_options_default();
+    Trial *trial = trial_of_json("{\"groups\": [{\"name\": \"a\", \"rules\": [{\"record\": \"b\","
+                                 " \"expr\": \"sum(sum_over_time(x[1d]))\"}]}]}",
+                                 &options);
+    if (!trial) return;
+    double with_all_rules = cost_if_aligned(trial->planning);
+    trial->planning->options.original_rules = true;
+    EXPECT(cost_if_aligned(trial->planning) > with_all_rules);
+    trial->planning->has_yielded = true;
+    EXPECT(cost_if_aligned(trial->planning) == with_all_rules);
+    trial_free(trial);
 }
 
 /* A wide gap makes the search stop short often. */
