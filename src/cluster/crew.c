@@ -12,8 +12,11 @@
 #include <math.h>
 #include <omp.h>
 
-/* A rank keeps about this much work in hand, so that asking for more costs no wait. */
-#define IN_HAND_SECONDS 0.05
+/* A rank keeps work in hand, so that asking for more costs no wait. Among many ranks it keeps more,
+ * or their requests would queue up at rank 0. */
+#define LEAST_IN_HAND_SECONDS 0.05
+#define MOST_IN_HAND_SECONDS 0.5
+#define REQUESTS_PER_SECOND 64.0
 /* Tasks that have waited this long for a thread go back, for a rank that has one. */
 #define STUCK_SECONDS 0.25
 /* How long workloads get to finish once the run is over. mpirun kills a second after SIGTERM. */
@@ -54,7 +57,7 @@ struct Crew {
     VECTOR(Message) milps;
     int busy;
     size_t finished;
-    double seconds_per_weight, last_movement;
+    double seconds_per_weight, last_movement, last_deal;
     bool has_asked, none_left, is_alone, stopping;
 };
 
@@ -209,11 +212,16 @@ static bool finish_answered(Crew *crew, int slot) {
     return true;
 }
 
+static double seconds_to_hold(const Crew *crew) {
+    double seconds = network_rank_count(crew->rank->network) / REQUESTS_PER_SECOND;
+    return fmin(fmax(seconds, LEAST_IN_HAND_SECONDS), MOST_IN_HAND_SECONDS);
+}
+
 /* None while tasks are slow, or of unknown length: they would only get stuck. */
 static size_t weight_to_hold(const Crew *crew) {
     double seconds = crew->seconds_per_weight;
     if (seconds <= 0 || seconds > STUCK_SECONDS) return 0;
-    return (size_t)fmin(crew->threads * ceil(IN_HAND_SECONDS / seconds), MOST_IN_HAND);
+    return (size_t)fmin(crew->threads * ceil(seconds_to_hold(crew) / seconds), MOST_IN_HAND);
 }
 
 static void ask_for_tasks(Crew *crew, size_t weight) {
@@ -345,6 +353,14 @@ static void accept_answer(Crew *crew, const Text *body) {
     crew->answered += --parked->unanswered == 0;
 }
 
+/* Behind one long workload, or among many that are slower than those before them. */
+static bool tasks_are_stuck(const Crew *crew) {
+    enum { MOST_TIMES_EXPECTED = 8 };
+    double now = clock_seconds();
+    return now > crew->last_movement + STUCK_SECONDS ||
+           now > crew->last_deal + MOST_TIMES_EXPECTED * seconds_to_hold(crew);
+}
+
 bool crew_attend(Crew *crew) {
     Network *network = crew->rank->network;
     bool busy = false;
@@ -352,7 +368,7 @@ bool crew_attend(Crew *crew) {
     for (Message message; network_receive(network, MESSAGE_TASKS, &message); busy = true) {
         tasks_add_message(&crew->tasks, &message.body);
         crew->none_left = crew->has_asked = !message.body.length;
-        crew->last_movement = clock_seconds();
+        crew->last_movement = crew->last_deal = clock_seconds();
         text_free(&message.body);
     }
     for (Message message; network_receive(network, MESSAGE_ANSWER, &message); busy = true) {
@@ -364,7 +380,7 @@ bool crew_attend(Crew *crew) {
     if (busy) pthread_cond_broadcast(&crew->has_work);
     if (crew->milps.count) pthread_cond_signal(&crew->has_milps);
     if (crew->tasks.weight && crew->busy && network_rank_count(network) > 1 &&
-        clock_seconds() > crew->last_movement + STUCK_SECONDS)
+        tasks_are_stuck(crew))
         network_send(network, 0, MESSAGE_RETURN, tasks_take_all(&crew->tasks));
     pthread_mutex_unlock(&crew->lock);
     return busy;
