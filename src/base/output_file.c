@@ -96,6 +96,7 @@ bool output_file_close(OutputFile *file, Error *error) {
     /* EINVAL: this file system has no way to sync. */
     if (file->durable && file->temporary && fsync(fileno(stream)) != 0 && errno != EINVAL)
         return fail_to_write(file, error);
+    if (stream && file->is_seldom_read) posix_fadvise(fileno(stream), 0, 0, POSIX_FADV_DONTNEED);
     file->text.sink = NULL;
     return !stream || fclose(stream) == 0 || fail_to_write(file, error);
 }

@@ -15,6 +15,8 @@ typedef struct {
     const char *target;    /* the name with its links followed */
     const char *temporary; /* NULL if written in place */
     bool durable;          /* set it after opening, for contents that must outlast a power cut */
+    bool is_seldom_read; /* with `durable`: it leaves the page cache, whose pages the next one gets
+                          */
     Arena arena;
 } OutputFile;
 

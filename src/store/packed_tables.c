@@ -11,7 +11,7 @@ static const size_t value_sizes[] = {[COLUMN_U8] = sizeof(uint8_t),
 static void pack_column(void *state, const ColumnView *column) {
     PackedTables *tables = state;
     size_t size = value_sizes[column->type];
-    char *values = arena_allocate(&tables->arena, column->count, size);
+    char *values = arena_reserve(&tables->arena, column->count, size);
     const char *first = column->first;
     if (column->stride == size && column->count)
         memcpy(values, first, column->count * size);

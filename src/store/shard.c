@@ -206,7 +206,7 @@ bool shard_write(const char *folder, ShardWorkloads *workloads, const ShardName 
     }
     *name = shard_name_of(first, contents);
     output->target = arena_format(&output->arena, "%s/%s", folder, name->text);
-    output->durable = true;
+    output->durable = output->is_seldom_read = true;
     return true;
 }
 
