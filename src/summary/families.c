@@ -9,7 +9,7 @@
 FAMILIES(DECLARE)
 
 #define POINT_TO(name) &name##_family,
-const Family *const family_by_number[] = {NULL, FAMILIES(POINT_TO)};
+const Family *const family_by_number[] = {NULL, FAMILIES(POINT_TO) NULL};
 
 const Family *family_named(const char *name) {
     for (size_t number = 1; number < FAMILY_NUMBER_COUNT; number++)

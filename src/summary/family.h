@@ -129,11 +129,11 @@ typedef struct {
 #define NUMBER(name) FAMILY_NUMBER_##name,
 enum { FAMILY_NUMBER_NONE, FAMILIES(NUMBER) FAMILY_NUMBER_COUNT };
 #undef NUMBER
-extern const Family *const family_by_number[FAMILY_NUMBER_COUNT];
+extern const Family *const family_by_number[FAMILY_NUMBER_COUNT + 1];
 
 /* Families are numbered from 1. NULL past the last. */
 static inline const Family *family_of(uint32_t number) {
-    return number < FAMILY_NUMBER_COUNT ? family_by_number[number] : NULL;
+    return family_by_number[number < FAMILY_NUMBER_COUNT ? number : FAMILY_NUMBER_COUNT];
 }
 uint8_t family_number(const Family *family);
 
