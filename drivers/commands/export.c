@@ -36,7 +36,6 @@ static bool read_rules(Settings *settings, Workload *workload, RuleSet *rules, E
     /* Of files or groups with one name, the first gets the plain name in the export. */
     VECTOR_SORT(&settings->inputs, compare_paths);
     TRY(plan_read_inputs(NULL, settings, workload, error));
-
     bool has_rules = false;
     for (uint32_t i = 0; i < rules->groups.count; i++)
         has_rules |= group_is_for_prometheus(rules, i);

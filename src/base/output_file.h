@@ -15,8 +15,7 @@ typedef struct {
     const char *target;    /* the name with its links followed */
     const char *temporary; /* NULL if written in place */
     bool durable;          /* set it after opening, for contents that must outlast a power cut */
-    bool is_seldom_read; /* with `durable`: it leaves the page cache, whose pages the next one gets
-                          */
+    bool is_seldom_read;   /* with `durable`: once synced, it leaves the page cache */
     Arena arena;
 } OutputFile;
 

@@ -2,6 +2,7 @@
 
 void symbols_init(Symbols *symbols) {
     *symbols = (Symbols){0};
+    /* Each SQL query has a table of its own, and most then never grow it. */
     VECTOR_RESERVE(&symbols->bytes, 512);
     symbol_intern(symbols, "", 0);
 }

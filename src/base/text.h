@@ -14,6 +14,10 @@ typedef struct {
     FILE *sink; /* optional; its owner checks it for errors */
 } Text;
 
+static inline bool string_starts_with(const char *string, const char *prefix) {
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
 /* Makes room for `length` more bytes and a NUL. */
 void text_make_room(Text *text, size_t length);
 

@@ -33,8 +33,8 @@ static uint32_t thread_count(const Session *session, const Trial *trial) {
 static void add_launcher(Session *session, const Trial *trial, StringVector *words) {
     Text word = {0};
     for (const char *at = session->options.launcher;; at++) {
-        bool is_ranks = strncmp(at, "{ranks}", strlen("{ranks}")) == 0;
-        if (is_ranks || strncmp(at, "{threads}", strlen("{threads}")) == 0) {
+        bool is_ranks = string_starts_with(at, "{ranks}");
+        if (is_ranks || string_starts_with(at, "{threads}")) {
             text_format(&word, "%u", is_ranks ? trial->ranks : thread_count(session, trial));
             at = strchr(at, '}');
         } else if (*at && *at != ' ') {

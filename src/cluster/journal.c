@@ -47,15 +47,11 @@ void journal_free(Journal *journal) {
     arena_free(&journal->arena);
 }
 
-static bool starts_with(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 void journal_read_suspects(const char *shards_path, Map *suspects) {
     DIR *listing = opendir(shards_path);
     if (!listing) return;
     for (const struct dirent *entry; (entry = readdir(listing));) {
-        if (!starts_with(entry->d_name, SUSPECTS)) continue;
+        if (!string_starts_with(entry->d_name, SUSPECTS)) continue;
         int descriptor = openat(dirfd(listing), entry->d_name, O_RDONLY | O_CLOEXEC);
         if (descriptor < 0) continue;
         for (Hash id; read(descriptor, &id, sizeof id) == sizeof id;) map_intern(suspects, id, 0);
@@ -80,7 +76,7 @@ bool journal_write_suspects(const char *shards_path, const Suspects *suspects, E
     DIR *listing = opendir(shards_path);
     if (!listing) return true;
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (starts_with(entry->d_name, suspects->count ? JOURNAL_PREFIX : SUSPECTS))
+        if (string_starts_with(entry->d_name, suspects->count ? JOURNAL_PREFIX : SUSPECTS))
             unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
     return true;

@@ -41,7 +41,7 @@ bool settings_check_outputs(const Settings *settings, Error *error) {
 }
 
 bool settings_check_distinct(const char *output, const char *other, Error *error) {
-    if (!output || !other || strncmp(output, "/dev/", strlen("/dev/")) == 0) return true;
+    if (!output || !other || string_starts_with(output, "/dev/")) return true;
     Arena arena = {0};
     bool same = strcmp(path_resolve(output, &arena), path_resolve(other, &arena)) == 0;
     arena_free(&arena);

@@ -16,7 +16,6 @@ typedef struct {
 
 static StateLayout layout_of(const Costs *costs, GroupId group, SummaryId summary) {
     const Memo *memo = costs->memo;
-
     StateContents contents = {
         costs->rows_per_state[group.index], costs->items_per_state[group.index],
         costs->magnitude_ratio[group.index], memo->groups.sign[group.index] == SIGN_UNKNOWN,

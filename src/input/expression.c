@@ -11,7 +11,7 @@ static const char *skip_space(const char *at) { return at + strspn(at, " \t\r\n"
 /* A stage or a line filter, which only LogQL has after a selector. */
 static bool starts_pipeline(const char *at) {
     if (*at == '|') return at[1] != '|';
-    if (!starts_with(at, "!=") && !starts_with(at, "!~")) return false;
+    if (!string_starts_with(at, "!=") && !string_starts_with(at, "!~")) return false;
     at = skip_space(at + 2);
     return *at == '"' || *at == '`';
 }
@@ -33,7 +33,8 @@ ExpressionKind expression_kind(const char *text, size_t *offset) {
     const char *code = text;   /* the start of what follows the last comment */
     for (const char *at = text; *(at += strcspn(at, "\"'`#{}"));) {
         *offset = (size_t)(at - text);
-        if (starts_with(at, "{{") || starts_with(at, "{%")) return EXPRESSION_TEMPLATE;
+        if (string_starts_with(at, "{{") || string_starts_with(at, "{%"))
+            return EXPRESSION_TEMPLATE;
         if (*at == '{' && at > text && at[-1] == '$') {
             at += strcspn(at, "}"); /* a dashboard's variable */
             if (!*at) break;

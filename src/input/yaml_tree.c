@@ -126,7 +126,6 @@ static Value read_scalar(Parser *parser, const yaml_event_t *event) {
     if (tag && strcmp(tag, "tag:yaml.org,2002:binary") == 0) value.flaw = FLAW_BINARY;
     if (wants_key(parser)) return value;
     value.spelling = spelling_make(parser->cursor, end, quoting, text, parser->arena);
-
     if (is_plain && (!tag || strcmp(tag, YAML_STR_TAG) != 0)) value.kind = kind_of_plain(text);
     return value;
 }

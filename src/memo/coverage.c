@@ -28,7 +28,7 @@ static bool is_wider_sql_test(const Ir *ir, TermId test) {
         return term_is_total(ir, other, SQL_TRUE) || term_is_total(ir, other, "FALSE");
     const char *type = term_text(ir, term_child(ir, other, 1));
     return is_constant(ir, term_child(ir, other, 0)) &&
-           (strcmp(type, "date") == 0 || strncmp(type, "timestamp", strlen("timestamp")) == 0);
+           (strcmp(type, "date") == 0 || string_starts_with(type, "timestamp"));
 }
 
 /* A test of one column against literals, which a group's key passes exactly if its rows do.

@@ -54,8 +54,7 @@ static bool list_workloads(Shelf *shelf, const char *path, Error *error) {
 }
 
 static bool is_in_shards(const char *link) {
-    return link && strncmp(link, "shards/", strlen("shards/")) == 0 &&
-           !strchr(link + strlen("shards/"), '/');
+    return link && string_starts_with(link, "shards/") && !strchr(link + strlen("shards/"), '/');
 }
 
 static bool list_shards(Shelf *shelf, const char *folder, Error *error) {

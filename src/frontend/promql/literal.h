@@ -10,10 +10,6 @@ static inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <=
 static inline bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 static inline bool is_quote(char c) { return c == '"' || c == '\'' || c == '`'; }
 
-static inline bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* 16 for a character that is no digit in any base that we read. */
 static inline uint32_t digit_value(char c) {
     if (is_digit(c)) return (uint32_t)(c - '0');

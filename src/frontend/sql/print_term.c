@@ -26,18 +26,14 @@ typedef struct {
 
 static void print(const Ir *ir, TermId term, Binding least, Text *text);
 
-static bool has_prefix(const char *name, const char *prefix) {
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static Form named_form(const char *name, uint32_t count) {
     /* A comparison is a named call if it is with ANY or ALL. */
     static const char *const tests[] = {"IN", "NOT IN", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE",
                                         "=",  "<>",     "<",    "<=",       ">",     ">="};
     if (count == 1 && strcmp(name, SQL_NOT) == 0) return (Form){name, BINDS_NOT, false};
-    if (count == 1 && (has_prefix(name, "ASC ") || has_prefix(name, "DESC ")))
+    if (count == 1 && (string_starts_with(name, "ASC ") || string_starts_with(name, "DESC ")))
         return (Form){name, BINDS_LOOSEST, true};
-    if (count && has_prefix(name, "IS ")) return (Form){name, BINDS_TEST, true};
+    if (count && string_starts_with(name, "IS ")) return (Form){name, BINDS_TEST, true};
     for (size_t i = 0; count == 2 && i < COUNT_OF(tests); i++)
         if (strcmp(name, tests[i]) == 0) return (Form){name, BINDS_TEST, false};
     if (strcmp(name, SQL_NAMED_ARGUMENT) == 0) return (Form){NULL, BINDS_ATOM, false};
@@ -316,7 +312,7 @@ static void print_named(const Ir *ir, TermId term, Text *text) {
         sql_print_term(ir, term_child(ir, term, 0), text);
         text_add(text, count > 1 ? " WITH FILL " : " WITH FILL");
         print_range(ir, term, 1, count, " ", BINDS_LOOSEST, text);
-    } else if (total && has_prefix(name, SQL_CASE)) {
+    } else if (total && string_starts_with(name, SQL_CASE)) {
         print_case(ir, term, strcmp(name, SQL_CASE_OF) == 0, text);
     } else if (total && count > 1 && strcmp(name, SQL_ROW) == 0) {
         print_enclosed(ir, "(", term, ")", text);

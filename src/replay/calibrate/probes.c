@@ -141,7 +141,7 @@ static PlanOptions options_for(Experiment experiment, Function function) {
 
 static void add_probes(Probes *probes, Arena *arena, Experiment experiment, Function function) {
     if (!experiment.query) return;
-    bool is_sql = strncmp(experiment.query, "SELECT", strlen("SELECT")) == 0;
+    bool is_sql = string_starts_with(experiment.query, "SELECT");
     if (is_sql && sql_unavailable()) return;
     Text text = {0};
     for (size_t i = 0; i < COUNT_OF(scales); i++) {

@@ -176,7 +176,7 @@ static bool read_ranked_items(Replay *replay, const char *expression, Step *step
     if (!ranking) return true;
     const char *start = ranking + strcspn(ranking, " "), *end = find_outside_strings(start, ")");
     step->operation.item_grouping = GROUPING_SERIES;
-    if (strncmp(start, " per series", strlen(" per series")) == 0) return true;
+    if (string_starts_with(start, " per series")) return true;
     const char *total =
         arena_format(&replay->arena, "sum%.*s (x)", end ? (int)(end - start) : 0, start);
     const Node *tree = lower(replay, total, step, error);

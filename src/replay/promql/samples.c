@@ -67,7 +67,7 @@ static bool read_line(SampleReader *reader, const Source *line, Error *error) {
     Row row = {0};
     char *value = series_end + strspn(series_end, " \t"), *value_end, *time_end;
     row.value = strtod(value, &value_end);
-    if (strncmp(value, "stale", strlen("stale")) == 0) {
+    if (string_starts_with(value, "stale")) {
         row.is_stale = true;
         value_end = value + strlen("stale");
     }

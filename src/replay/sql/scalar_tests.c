@@ -192,7 +192,7 @@ static Datum cast(const ScalarCall *call) {
     const char *type = call->arguments[1].text, *scale = strchr(type, ',');
     size_t length = strcspn(type, "(");
     /* INTERVAL '3' MONTH */
-    if (strncmp(type, "interval ", strlen("interval ")) == 0 && value.kind == DATUM_TEXT) {
+    if (string_starts_with(type, "interval ") && value.kind == DATUM_TEXT) {
         Text text = {0};
         text_format(&text, "%s%s", value.text, strchr(type, ' '));
         return datum_cast(call->pool, datum_from_text(call->pool, &text), DATUM_INTERVAL);

@@ -115,7 +115,7 @@ static Datum has_end(const ScalarCall *call) {
     const char *text = call->arguments[0].text, *end = call->arguments[1].text;
     if (strlen(end) > strlen(text)) return datum_boolean(false);
     if (call->scalar->variant == TRAILING) text += strlen(text) - strlen(end);
-    return datum_boolean(strncmp(text, end, strlen(end)) == 0);
+    return datum_boolean(string_starts_with(text, end));
 }
 
 static Datum position(const ScalarCall *call) {

@@ -17,5 +17,5 @@ void describe_summary(const ReadPlan *plan, const Record *node, Text *text);
 void describe_nodes(const ReadPlan *plan, const IndexVector *route, Text *text);
 
 static inline bool field_is_of_summary(const Symbols *symbols, const Field *field) {
-    return strncmp(symbol_text(symbols, field->key), "summary.", strlen("summary.")) == 0;
+    return string_starts_with(symbol_text(symbols, field->key), "summary.");
 }

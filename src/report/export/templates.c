@@ -18,7 +18,7 @@ static StringVector templates_of(const Rule *rule) {
 
 static const char *end_of_piece(const char *at) {
     if (is_quote(*at)) return promql_skip_string(at);
-    if (!starts_with(at, "/*")) return at + 1;
+    if (!string_starts_with(at, "/*")) return at + 1;
     const char *end = strstr(at + 2, "*/");
     return end ? end + 2 : at + strlen(at);
 }
@@ -27,7 +27,7 @@ static const char *end_of_piece(const char *at) {
 static const char *first_piece(const char *text) { return strstr(text, "{{"); }
 
 static const char *next_piece(const char *at) {
-    if (starts_with(at, "}}")) return first_piece(at);
+    if (string_starts_with(at, "}}")) return first_piece(at);
     at = end_of_piece(at);
     return *at ? at : NULL;
 }
@@ -41,7 +41,7 @@ static bool sees_name(const char *text) {
     if (at && strstr(at, METRIC_NAME_LABEL)) return true;
     for (; at; at = next_piece(at)) {
         if (*at != '.' && *at != '$') continue;
-        bool is_all = starts_with(at, "$labels") || starts_with(at, ".Labels");
+        bool is_all = string_starts_with(at, "$labels") || string_starts_with(at, ".Labels");
         if (is_all ? at[strlen("$labels")] != '.' : !is_name_character(at[1])) return true;
     }
     return false;
@@ -59,7 +59,7 @@ bool templates_see_name(const Rule *rule) {
 
 static bool calls_query(const char *text) {
     for (const char *at = first_piece(text); at; at = next_piece(at))
-        if (starts_with(at, "query") && !is_name_character(at[-1]) && !strchr(".$", at[-1]))
+        if (string_starts_with(at, "query") && !is_name_character(at[-1]) && !strchr(".$", at[-1]))
             return true;
     return false;
 }
@@ -89,7 +89,7 @@ static void add_queries(const char *text, StringVector *queries, Arena *arena) {
         if (is_quote(*at)) {
             add_contents(at, &query);
             text_add(&query, "${value}");
-        } else if (query.length && starts_with(at, "}}")) {
+        } else if (query.length && string_starts_with(at, "}}")) {
             VECTOR_PUSH(queries, arena_string(arena, text_string(&query)));
             text_clear(&query);
         }

@@ -52,17 +52,17 @@ static bool read_box_number(const Layout *layout, char **at, uint32_t *box) {
 /* "graph SCALE WIDTH HEIGHT", "node NAME X Y ..." or "edge TAIL HEAD COUNT X Y X Y ..." */
 static bool read_line(Layout *layout, char *line) {
     char *at = line + strcspn(line, " ");
-    if (strncmp(line, "graph ", strlen("graph ")) == 0) {
+    if (string_starts_with(line, "graph ")) {
         at = strchrnul(at + 1, ' ');
         Point corner = read_point(layout, &at);
         layout->size = (Point){corner.x, -corner.y};
-    } else if (strncmp(line, "node ", strlen("node ")) == 0) {
+    } else if (string_starts_with(line, "node ")) {
         uint32_t number;
         TRY(read_box_number(layout, &at, &number));
         Box *box = &layout->boxes.items[number];
         Point centre = read_point(layout, &at);
         box->corner = (Point){centre.x - box->size.x / 2, centre.y - box->size.y / 2};
-    } else if (strncmp(line, "edge ", strlen("edge ")) == 0) {
+    } else if (string_starts_with(line, "edge ")) {
         Arrow arrow = {.first_point = layout->points.count};
         TRY(read_box_number(layout, &at, &arrow.from) && read_box_number(layout, &at, &arrow.to));
         arrow.point_count = (uint32_t)strtoul(at, &at, 10);

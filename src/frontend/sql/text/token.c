@@ -26,6 +26,7 @@ static bool starts_with(const char *at, const char *end, const char pair[2]) {
     return end - at >= 2 && at[0] == pair[0] && at[1] == pair[1];
 }
 
+/* The first letter mostly decides, which saves the call. */
 static int compare_words(const void *word, const void *entry) {
     const char *left = word, *right = *(const char *const *)entry;
     return *left != *right ? (unsigned char)*left - *right : strcmp(left, right);
