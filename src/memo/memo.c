@@ -250,13 +250,6 @@ LevelId memo_level(Memo *memo, Level level) {
     return id;
 }
 
-Expression candidate_expression(const Memo *memo, CandidateId candidate) {
-    Expression expression = {.operation = memo->candidates.operation[candidate.index]};
-    FOR_EACH_INPUT (input, memo, candidate)
-        expression.inputs[expression.input_count++] = memo->inputs.group[input.index];
-    return expression;
-}
-
 const Family *candidate_family(const Memo *memo, CandidateId candidate) {
     bool reads_out = candidate_operation(memo, candidate)->kind == OPERATOR_SUMMARY_ESTIMATE;
     return group_family(memo, reads_out ? candidate_input(memo, candidate, 0)

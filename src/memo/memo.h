@@ -249,7 +249,6 @@ LevelId memo_level(Memo *memo, Level level);
 void memo_sort(Memo *memo);
 
 Properties group_properties(const Memo *memo, GroupId group);
-Expression candidate_expression(const Memo *memo, CandidateId candidate);
 
 static inline Expression expression_over(Memo *memo, Operation operation, GroupId input) {
     return (Expression){ir_operation(&memo->ir, operation), 1, {input}};
@@ -262,6 +261,17 @@ static inline const Operation *candidate_operation(const Memo *memo, CandidateId
 
 static inline GroupId candidate_input(const Memo *memo, CandidateId candidate, uint32_t position) {
     return memo->inputs.group[memo->candidates.first_input[candidate.index].index + position];
+}
+
+static inline Expression candidate_expression(const Memo *memo, CandidateId candidate) {
+    Expression expression = {memo->candidates.operation[candidate.index],
+                             memo->candidates.input_count[candidate.index],
+                             {{0}}};
+    /* A loop of fixed length lets the expression stay in registers. */
+#pragma GCC unroll 3
+    for (uint32_t i = 0; i < MAX_INPUTS; i++)
+        if (i < expression.input_count) expression.inputs[i] = candidate_input(memo, candidate, i);
+    return expression;
 }
 
 /* Whether they differ at most in their sketches' size or their level. `other` may be no id. */

@@ -63,30 +63,52 @@ static bool inputs_can_be_built(const Memo *memo, const AlternativeSet *buildabl
     return true;
 }
 
+/* What holds for every size of a candidate. */
+typedef struct {
+    CandidateId candidate;
+    AlternativeSet offered;
+    PruneReason reasons[ALTERNATIVE_COUNT];
+} Objections;
+
+static bool differ_only_in_size(const Memo *memo, CandidateId candidate, CandidateId other) {
+    return candidates_are_alike(memo, candidate, other) &&
+           SAME_ID(memo->candidates.level[candidate.index], memo->candidates.level[other.index]);
+}
+
+static Objections find_objections(const Memo *memo, CandidateId candidate, AlternativeSet offered) {
+    /* It would evaluate steps that are past; a range of steps holds them instead. */
+    if (candidate_operation(memo, candidate)->kind == OPERATOR_SUBQUERY)
+        offered &= (AlternativeSet)~ALTERNATIVE_BIT(AT_INGESTION);
+    /* Windows are merged onward as they close. A query would read the narrow ones. */
+    if (chain_reads_windows(memo, candidate)) offered &= ALTERNATIVE_BIT(AT_INGESTION_KEPT);
+    Objections objections = {candidate, offered, {NOT_PRUNED}};
+    for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {
+        if (!(offered & ALTERNATIVE_BIT(alternative))) continue;
+        /* Nothing tells a shared query-time result from an unshared one. */
+        objections.reasons[alternative] = alternative == AT_QUERY_SHARED
+                                              ? objections.reasons[AT_QUERY]
+                                              : physical_objection(memo, candidate, alternative);
+    }
+    return objections;
+}
+
 static void keep_buildable(const Memo *memo, PhysicalTable *physical) {
     bool *ingestible = find_ingestible_groups(memo);
     AlternativeSet *buildable = ALLOCATE(AlternativeSet, memo->offers.count);
     for (uint32_t i = 0; i < memo->order.count; i++) {
         GroupId group = memo->order.items[i];
         AlternativeSet of_group = offered_alternatives(memo, group, ingestible[group.index]);
+        Objections objections = {.candidate = NO_ID(CandidateId)};
         FOR_EACH_CANDIDATE (candidate, memo, group) {
             if (!candidate_is_alive(memo, candidate)) continue;
-            AlternativeSet offered = of_group;
-            /* It would evaluate steps that are past; a range of steps holds them instead. */
-            if (candidate_operation(memo, candidate)->kind == OPERATOR_SUBQUERY)
-                offered &= (AlternativeSet)~ALTERNATIVE_BIT(AT_INGESTION);
-            /* Windows are merged onward as they close. A query would read the narrow ones. */
-            if (chain_reads_windows(memo, candidate)) offered &= ALTERNATIVE_BIT(AT_INGESTION_KEPT);
-            physical->usable[candidate.index] = offered;
-            PruneReason reason = NOT_PRUNED;
+            if (!differ_only_in_size(memo, candidate, objections.candidate))
+                objections = find_objections(memo, candidate, of_group);
+            physical->usable[candidate.index] = objections.offered;
             for (Alternative alternative = 0; alternative < ALTERNATIVE_COUNT; alternative++) {
-                if (!(offered & ALTERNATIVE_BIT(alternative))) continue;
-                /* Nothing tells a shared query-time result from an unshared one. */
-                if (alternative != AT_QUERY_SHARED) {
-                    reason = physical_objection(memo, candidate, alternative);
-                    if (!reason && !inputs_can_be_built(memo, buildable, candidate, alternative))
-                        reason = PRUNED_NO_BUILDABLE_PRODUCER;
-                }
+                if (!(objections.offered & ALTERNATIVE_BIT(alternative))) continue;
+                PruneReason reason = objections.reasons[alternative];
+                if (!reason && !inputs_can_be_built(memo, buildable, candidate, alternative))
+                    reason = PRUNED_NO_BUILDABLE_PRODUCER;
                 if (reason) prune(physical, candidate, alternative, reason);
             }
             buildable[memo->candidates.offer[candidate.index].index] |=

@@ -14,8 +14,14 @@ static bool may_be_merged(const Memo *memo, CandidateId candidate) {
     return kind == OPERATOR_SUMMARY_MERGE || kind == OPERATOR_FILTER;
 }
 
-/* Sketch offers are found again through the map; the others are few, and are searched. */
-static OfferId find_offer(Memo *memo, Map *sketch_offers, CandidateId candidate,
+/* Where one group's sketch offers are. Entries that other groups left are told by their rows. */
+typedef struct {
+    GroupId group;
+    uint32_t (*by_summary)[2]; /* and by whether they are merged */
+} SketchOffers;
+
+/* Sketch offers are found again through the index; the others are few, and are searched. */
+static OfferId find_offer(Memo *memo, SketchOffers *index, CandidateId candidate,
                           bool keeps_merged_apart) {
     OfferTable *offers = &memo->offers;
     GroupId group = memo->candidates.group[candidate.index];
@@ -23,11 +29,13 @@ static OfferId find_offer(Memo *memo, Map *sketch_offers, CandidateId candidate,
     uint8_t metric = candidate_level(memo, candidate)->metric;
     bool merged = keeps_merged_apart && may_be_merged(memo, candidate);
     uint32_t row = memo->groups.first_offer[group.index].index;
-    if (summary.index)
-        row = map_intern(sketch_offers, map_key(group.index, summary.index, merged, 0),
-                         offers->count);
-    else
+    if (summary.index) {
+        uint32_t *entry = &index->by_summary[summary.index][merged];
+        if (*entry == NO_INDEX || *entry < row) *entry = offers->count;
+        row = *entry;
+    } else {
         while (row < offers->count && offers->metric[row] != metric) row++;
+    }
     if (row == offers->count) {
         offer_table_append(offers);
         offers->group[row] = group;
@@ -38,7 +46,7 @@ static OfferId find_offer(Memo *memo, Map *sketch_offers, CandidateId candidate,
     return (OfferId){row};
 }
 
-static void build_offers(Memo *memo, Map *sketch_offers) {
+static void build_offers(Memo *memo, SketchOffers *index) {
     memo->offers.count = 0;
     FOR_EACH_ID (GroupId, group, memo->groups.count) {
         uint32_t first = memo->offers.count;
@@ -46,7 +54,7 @@ static void build_offers(Memo *memo, Map *sketch_offers) {
         bool keeps_merged_apart = merging_matters(group_family(memo, group));
         FOR_EACH_CANDIDATE (candidate, memo, group)
             memo->candidates.offer[candidate.index] =
-                find_offer(memo, sketch_offers, candidate, keeps_merged_apart);
+                find_offer(memo, index, candidate, keeps_merged_apart);
         memo->groups.offer_count[group.index] = memo->offers.count - first;
     }
 }
@@ -80,20 +88,32 @@ static uint32_t find_guarantee(Memo *memo, Map *known, CandidateId readout, Offe
     return row;
 }
 
+/* The sizes of one expression come in a row, so an input's group seldom changes. */
+static void connect_same_size(Memo *memo, SketchOffers *index, InputId input, SummaryId summary) {
+    const OfferTable *offers = &memo->offers;
+    GroupId group = memo->inputs.group[input.index];
+    if (!SAME_ID(index->group, group))
+        FOR_EACH_OFFER (offer, memo, group)
+            index->by_summary[offers->summary[offer.index].index][offers->merged[offer.index]] =
+                offer.index;
+    index->group = group;
+    for (int merged = 0; merged < 2; merged++) {
+        uint32_t offer = index->by_summary[summary.index][merged];
+        if (offer != NO_INDEX && SAME_ID(offers->group[offer], group))
+            add_edge(memo, input, offer, NO_INDEX);
+    }
+}
+
 /* A candidate that passes sketches on reads only sketches of its own size. */
-static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees, InputId input) {
+static void connect_input(Memo *memo, SketchOffers *indexes, Map *guarantees, InputId input) {
     CandidateId consumer = memo->inputs.candidate[input.index];
     GroupId group = memo->inputs.group[input.index];
     SummaryId summary = memo->candidates.summary[consumer.index];
     OperatorKind kind = candidate_operation(memo, consumer)->kind;
     if (summary.index && kind != OPERATOR_SUMMARY_BUILD &&
         (kind != OPERATOR_WINDOW_CHAIN || group_family(memo, group))) {
-        uint32_t kinds = 1 + merging_matters(group_family(memo, group));
-        for (uint32_t merged = 0; merged < kinds; merged++) {
-            uint32_t offer =
-                map_find(sketch_offers, map_key(group.index, summary.index, merged, 0));
-            if (offer != NO_INDEX) add_edge(memo, input, offer, NO_INDEX);
-        }
+        uint32_t position = input.index - memo->candidates.first_input[consumer.index].index;
+        connect_same_size(memo, &indexes[position], input, summary);
         return;
     }
     bool needs_guarantee = memo->enforces_targets && candidate_reads_sketch(memo, consumer);
@@ -103,10 +123,15 @@ static void connect_input(Memo *memo, const Map *sketch_offers, Map *guarantees,
 }
 
 void build_edges(Memo *memo) {
-    Map sketch_offers = {0}, guarantees = {0};
-    if (memo->summaries.count > 1) map_reserve(&sketch_offers, memo->candidates.count / 2);
-    build_offers(memo, &sketch_offers);
+    SketchOffers indexes[MAX_INPUTS]; /* one for each position of an input */
+    uint32_t sizes = memo->summaries.count,
+             (*entries)[2] = reallocate(NULL, sizes, MAX_INPUTS * sizeof *entries);
+    memset(entries, 0xFF, sizes * (MAX_INPUTS * sizeof *entries));
+    for (size_t i = 0; i < MAX_INPUTS; i++)
+        indexes[i] = (SketchOffers){NO_ID(GroupId), entries + i * sizes};
+    build_offers(memo, &indexes[0]);
 
+    Map guarantees = {0};
     const GuaranteeTable *table = &memo->guarantees;
     uint32_t evaluated = table->count;
     for (uint32_t row = 0; row < evaluated; row++)
@@ -117,11 +142,11 @@ void build_edges(Memo *memo) {
     memo->edges.count = 0;
     FOR_EACH_ID (InputId, input, memo->inputs.count) {
         uint32_t first = memo->edges.count;
-        connect_input(memo, &sketch_offers, &guarantees, input);
+        connect_input(memo, indexes, &guarantees, input);
         memo->inputs.first_edge[input.index] = (EdgeId){first};
         memo->inputs.edge_count[input.index] = memo->edges.count - first;
     }
-    map_free(&sketch_offers);
+    free(entries);
     map_free(&guarantees);
 
     kernel_guarantees(memo, evaluated);

@@ -1,5 +1,6 @@
 /* DDSketch: quantiles with a relative error, from buckets whose bounds grow geometrically. */
 #include "base/check.h"
+#include "base/hash.h"
 #include "summary/family.h"
 
 #include <math.h>
@@ -21,6 +22,19 @@ static bool outline_for(uint32_t position, Need need, Outline *outline) {
     return position == 0 && alpha >= 1e-5;
 }
 
+/* Its two logarithms were the dearest part of pricing, and a workload asks about few sizes. */
+static double buckets_spanned(double alpha, double magnitude_ratio) {
+    enum { SLOT_BITS = 6 };
+    static _Thread_local struct { double alpha, magnitude_ratio, buckets; } known[1 << SLOT_BITS];
+    size_t slot = (number_bits(alpha) * 0x9E3779B97F4A7C15U) >> (64 - SLOT_BITS);
+    if (known[slot].alpha != alpha || known[slot].magnitude_ratio != magnitude_ratio) {
+        known[slot].alpha = alpha;
+        known[slot].magnitude_ratio = magnitude_ratio;
+        known[slot].buckets = floor(log(magnitude_ratio) / log((1 + alpha) / (1 - alpha))) + 1;
+    }
+    return known[slot].buckets;
+}
+
 static StateLayout layout(const Parameters *parameters, StateContents contents, CostPreset preset) {
     /* The unit model's store keeps twice its span and some spare; the measured one is trimmed. */
     static const struct {
@@ -28,7 +42,7 @@ static StateLayout layout(const Parameters *parameters, StateContents contents, 
         bool trimmed;
     } stores[] = {[COSTS_UNIT] = {16, 126, false}, [COSTS_MEASURED] = {8, 1, true}};
     double alpha = fmax(parameters->value[0], 1e-15); /* a double has no more digits */
-    double span = floor(log(contents.magnitude_ratio) / log((1 + alpha) / (1 - alpha))) + 1;
+    double span = buckets_spanned(alpha, contents.magnitude_ratio);
     /* n values spread evenly over the decades cover (n - 1) / (n + 1) of them. */
     if (stores[preset].trimmed) span *= fmax(contents.rows - 1, 0) / (contents.rows + 1);
     double buckets = (span + stores[preset].spare_buckets) * (contents.both_signs ? 2 : 1);

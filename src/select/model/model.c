@@ -121,9 +121,9 @@ static bool find_choices(Builder *builder, CandidateId candidate) {
     return true;
 }
 
-static void add_draft(Builder *builder, Draft draft) {
-    draft.order = builder->drafts.count;
+static inline void add_draft(Builder *builder, Draft draft) {
     VECTOR_PUSH(&builder->drafts, draft);
+    VECTOR_LAST(&builder->drafts).order = builder->drafts.count - 1;
 }
 
 /* A readout is charged what its sketch achieves, which may be better than its level asks. Several
