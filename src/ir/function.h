@@ -182,6 +182,11 @@ static inline bool function_is_set_operator(Function function) {
     return function >= FUNCTION_AND && function <= FUNCTION_UNLESS;
 }
 
+static inline bool function_reads_histograms(Function function) {
+    return (function >= FUNCTION_HISTOGRAM_AVG && function <= FUNCTION_HISTOGRAM_STDVAR) ||
+           function == FUNCTION_HISTOGRAM_QUANTILE || function == FUNCTION_HISTOGRAM_FRACTION;
+}
+
 static inline bool function_is_recursive(Function function) {
     return function == FUNCTION_RECURSIVE_UNION_ALL || function == FUNCTION_RECURSIVE_UNION;
 }

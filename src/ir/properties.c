@@ -14,9 +14,9 @@ bool test_is_equality(const Ir *ir, TermId test) {
            (other == TERM_NUMBER || other == TERM_STRING);
 }
 
-bool has_metric_name(const Ir *ir, TermId labels) {
+bool labels_include(const Ir *ir, TermId labels, const char *label) {
     for (uint32_t i = 0; i < term_count(ir, labels); i++)
-        if (strcmp(term_text(ir, term_child(ir, labels, i)), METRIC_NAME_LABEL) == 0) return true;
+        if (strcmp(term_text(ir, term_child(ir, labels, i)), label) == 0) return true;
     return false;
 }
 

@@ -58,7 +58,11 @@ static inline Symbol test_value(const Ir *ir, TermId test) {
 /* Whether a test leaves its first argument one value. */
 bool test_is_equality(const Ir *ir, TermId test);
 
-bool has_metric_name(const Ir *ir, TermId labels);
+bool labels_include(const Ir *ir, TermId labels, const char *label);
+
+static inline bool has_metric_name(const Ir *ir, TermId labels) {
+    return labels_include(ir, labels, METRIC_NAME_LABEL);
+}
 
 /* Whether rows can differ in this label. */
 bool properties_label_varies(const Ir *ir, const Properties *properties, TermId label);

@@ -57,7 +57,7 @@ void memo_free(Memo *memo) {
     VECTOR_FREE(&memo->writers);
     VECTOR_FREE(&memo->order);
     map_free(&memo->recorder_by_group);
-    map_free(&memo->spelled_groups);
+    map_free(&memo->pinned_groups);
     map_free(&memo->group_by_hash);
     map_free(&memo->source_by_name);
     map_free(&memo->summary_by_hash);
@@ -248,6 +248,12 @@ LevelId memo_level(Memo *memo, Level level) {
     LevelId id = {map_intern(&memo->level_by_hash, key, memo->levels.count)};
     if (id.index == memo->levels.count) VECTOR_PUSH(&memo->levels, level);
     return id;
+}
+
+bool surely_lacks_label(const Memo *memo, GroupId group, const char *label) {
+    bool closed = memo->groups.traits[group.index] & TRAIT_CLOSED_LABELS;
+    return strcmp(label, METRIC_NAME_LABEL) != 0 &&
+           labels_include(&memo->ir, memo->groups.labels[group.index], label) != closed;
 }
 
 const Family *candidate_family(const Memo *memo, CandidateId candidate) {

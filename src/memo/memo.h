@@ -182,10 +182,10 @@ typedef struct {
     GuaranteeTable guarantees;
     DemandTable demands;
     GridTable grids;
-    GroupList roots;    /* per query; no id where it is not planned */
-    GroupList writers;  /* the results of recording rules, by source */
-    GroupList order;    /* after memo_sort: every group, after all that any candidate of it reads */
-    Map spelled_groups; /* a set: see rules/spelled_values.h */
+    GroupList roots;   /* per query; no id where it is not planned */
+    GroupList writers; /* the results of recording rules, by source */
+    GroupList order;   /* after memo_sort: every group, after all that any candidate of it reads */
+    Map pinned_groups; /* a set */
     Map recorder_by_group; /* the rule whose series may be read in a result's place */
     Map group_by_hash, source_by_name, summary_by_hash, level_by_hash, grid_by_group;
 } Memo;
@@ -249,6 +249,9 @@ LevelId memo_level(Memo *memo, Level level);
 void memo_sort(Memo *memo);
 
 Properties group_properties(const Memo *memo, GroupId group);
+
+/* Whether none of its series can have this label. */
+bool surely_lacks_label(const Memo *memo, GroupId group, const char *label);
 
 static inline Expression expression_over(Memo *memo, Operation operation, GroupId input) {
     return (Expression){ir_operation(&memo->ir, operation), 1, {input}};
@@ -323,6 +326,16 @@ static inline const Operation *stream_operation(const Memo *memo, GroupId interv
 
 static inline bool group_is_foreign(const Memo *memo, GroupId group) {
     return group.index < memo->foreign_groups;
+}
+
+/* A pinned group is computed as written: no rule gives it another candidate. */
+static inline void pin_group(Memo *memo, GroupId group) {
+    map_intern(&memo->pinned_groups, map_key(group.index, 0, 0, 0), 0);
+}
+
+static inline bool group_is_pinned(const Memo *memo, GroupId group) {
+    return memo->pinned_groups.count &&
+           map_find(&memo->pinned_groups, map_key(group.index, 0, 0, 0)) != NO_INDEX;
 }
 
 static inline bool group_is_relational(const Memo *memo, GroupId group) {

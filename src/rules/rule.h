@@ -39,8 +39,8 @@ void add_scheduled_widths(const RuleRun *run);
 
 /* ---- Pieces that rules share; see states.c ---- */
 
-/* False where it is foreign, reads an enclosing query's row, calls a volatile function, or must
- * keep its last bits. */
+/* False where it is foreign or pinned, reads an enclosing query's row, or calls a volatile
+ * function. */
 bool may_be_rewritten(const Memo *memo, GroupId group);
 
 /* Whether the group is an aggregate whose parameter, if it has one, is a literal that a state can

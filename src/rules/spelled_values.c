@@ -23,7 +23,7 @@ static bool hides_last_bits(const Operation *operation) {
            function == FUNCTION_COUNT;
 }
 
-void find_spelled_values(Memo *memo) {
+void pin_spelled_values(Memo *memo) {
     bool *reaches = ALLOCATE(bool, memo->groups.count);
     /* A group's defining inputs are older than it is. */
     for (GroupId group = {memo->groups.count}; group.index-- > 0;) {
@@ -32,7 +32,7 @@ void find_spelled_values(Memo *memo) {
             (!reaches[group.index] || hides_last_bits(operation)))
             continue;
         if (operation->kind == OPERATOR_AGGREGATE && depends_on_order(operation->function))
-            map_intern(&memo->spelled_groups, map_key(group.index, 0, 0, 0), 0);
+            pin_group(memo, group);
         FOR_EACH_INPUT (input, memo, memo->groups.first_candidate[group.index])
             reaches[memo->inputs.group[input.index].index] = true;
     }

@@ -4,10 +4,5 @@
 
 #include "memo/memo.h"
 
-/* Notes the aggregates that round, and whose values can reach a count_values. */
-void find_spelled_values(Memo *memo);
-
-static inline bool value_is_spelled(const Memo *memo, GroupId group) {
-    return memo->spelled_groups.count &&
-           map_find(&memo->spelled_groups, map_key(group.index, 0, 0, 0)) != NO_INDEX;
-}
+/* Pins the aggregates that round, and whose values can reach a count_values. */
+void pin_spelled_values(Memo *memo);

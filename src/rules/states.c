@@ -2,13 +2,12 @@
 
 #include "memo/contract.h"
 #include "memo/guarantee.h"
-#include "rules/spelled_values.h"
 
 #include <math.h>
 
 bool may_be_rewritten(const Memo *memo, GroupId group) {
     const Operation *operation = group_operation(memo, group);
-    return !group_is_foreign(memo, group) && !value_is_spelled(memo, group) &&
+    return !group_is_foreign(memo, group) && !group_is_pinned(memo, group) &&
            !(operation->flags & FLAG_CORRELATED) &&
            !(operation_term_traits(&memo->ir, operation) & TERM_VOLATILE);
 }
@@ -124,7 +123,7 @@ GroupId samples_under_both(const Memo *memo, GroupId group) {
         return NO_ID(GroupId);
     GroupId per_series = group_input(memo, group, 0);
     if (group_operation(memo, per_series)->grouping != GROUPING_SERIES ||
-        value_is_spelled(memo, group))
+        group_is_pinned(memo, group))
         return NO_ID(GroupId);
     /* The inner function drops the metric name: it must be no key, nor tell series apart. */
     GroupId samples = group_input(memo, per_series, 0);

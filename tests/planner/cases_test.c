@@ -195,6 +195,7 @@ static void run_topic(const char *topic) {
     TOPIC(levels)                                                                                  \
     TOPIC(measured)                                                                                \
     TOPIC(merged_windows)                                                                          \
+    TOPIC(native_histograms)                                                                       \
     TOPIC(nested_windows)                                                                          \
     TOPIC(output)                                                                                  \
     TOPIC(physical)                                                                                \

@@ -68,6 +68,7 @@ TEST(any_other_query_keeps_its_sources_together) {
     EXPECT(!is_cut("quantile(0.9, a) / quantile(0.9, b)", FIVE_PERCENT, ""));
     EXPECT(!is_cut("max_over_time((a / b)[1h:1m])", "", ""));
     EXPECT(!is_cut("topk(scalar(b), a)", "", ""));
+    EXPECT(!is_cut("histogram_count(rate(a[1d]) + rate(b[1d]))", "", ""));
     EXPECT(!is_cut("a / b", "\"requirements\": {\"max_latency_ms\": 100}", ""));
     EXPECT(!is_cut("a / b", "", "\"deployment_capabilities\": {\"raw_data_retained\": false}"));
     EXPECT(!is_cut("a / b", "",

@@ -99,10 +99,11 @@ static Below inspect(Inspector *inspector, Node *node, MetricSet tolerated) {
     /* No rule replaces these three, so they read their operands whatever the plan. */
     bool is_fixed = operation->kind == OPERATOR_JOIN || operation->kind == OPERATOR_FILTER ||
                     operation->kind == OPERATOR_PROJECT;
+    bool may_pin = operation->function == FUNCTION_COUNT_VALUES ||
+                   function_reads_histograms(operation->function);
     bool is_mixed = all.sources & (all.sources - 1);
     if ((joins && (!is_fixed || all.may_be_estimated)) ||
-        (is_mixed &&
-         (operation->kind == OPERATOR_SUBQUERY || operation->function == FUNCTION_COUNT_VALUES)))
+        (is_mixed && (operation->kind == OPERATOR_SUBQUERY || may_pin)))
         inspector->is_separable = false;
     if (joins && inspector->is_separable) note_set(inspector, all.sources);
     all.may_be_estimated |= tolerated && operation->kind == OPERATOR_AGGREGATE &&

@@ -2,18 +2,6 @@
 
 #include <math.h>
 
-static bool lists_text(const Ir *ir, TermId list, const char *text) {
-    for (uint32_t i = 0; i < term_count(ir, list); i++)
-        if (strcmp(term_text(ir, term_child(ir, list, i)), text) == 0) return true;
-    return false;
-}
-
-bool surely_lacks_label(const Memo *memo, GroupId group, const char *label) {
-    bool closed = memo->groups.traits[group.index] & TRAIT_CLOSED_LABELS;
-    return strcmp(label, METRIC_NAME_LABEL) != 0 &&
-           lists_text(&memo->ir, memo->groups.labels[group.index], label) != closed;
-}
-
 static bool lacks_all(const Memo *memo, GroupId group, TermId labels) {
     const Ir *ir = &memo->ir;
     for (uint32_t i = 0; i < term_count(ir, labels); i++)
@@ -134,17 +122,12 @@ static bool subtracts(Function function) {
            function == FUNCTION_DELTA || function == FUNCTION_IDELTA;
 }
 
-static bool reads_histograms(Function function) {
-    return (function >= FUNCTION_HISTOGRAM_AVG && function <= FUNCTION_HISTOGRAM_STDVAR) ||
-           function == FUNCTION_HISTOGRAM_QUANTILE || function == FUNCTION_HISTOGRAM_FRACTION;
-}
-
 static bool takes_stand_ins(const Memo *memo, GroupId group, const Behaviour *behaviour) {
     const Operation *operation = group_operation(memo, group);
     Shape shape = memo->groups.shape[group.index];
     Function function = operation->function;
     /* Storage refuses a native histogram with a negative count. */
-    if (reads_histograms(function) && behaviour->subtracts) return false;
+    if (function_reads_histograms(function) && behaviour->subtracts) return false;
     return (shape == SHAPE_VECTOR || shape == SHAPE_SCALAR) &&
            operation->kind != OPERATOR_TIME_RANGE && operation->grouping != GROUPING_SERIES &&
            aggregate_has_one_value(function) && function != FUNCTION_TIMESTAMP &&
