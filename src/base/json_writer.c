@@ -55,9 +55,9 @@ static void put_text(JsonWriter writer, const char *text) {
     require(status);
 }
 
-/* A member's key or value. yajl's two passes over each byte took a fifth of a large plan's time, so
+/* yajl's two passes over each byte took a fifth of a large plan's time, so
  * for plain text it writes an empty string, which is then filled. */
-static void put_member_text(JsonWriter writer, const char *text) {
+static void put_text_quickly(JsonWriter writer, const char *text) {
     size_t length = strlen(text);
     if (!is_plain(text, length)) {
         put_text(writer, text);
@@ -65,12 +65,13 @@ static void put_member_text(JsonWriter writer, const char *text) {
     }
     require(yajl_gen_string(writer.generator, (const unsigned char *)"", 0));
     writer.text->length--;
+    CHECK(writer.text->bytes[writer.text->length] == '"');
     text_add_bytes(writer.text, text, length);
     text_add_char(writer.text, '"');
 }
 
 static yajl_gen after_key(JsonWriter writer, const char *key) {
-    if (key) put_member_text(writer, key);
+    if (key) put_text_quickly(writer, key);
     return writer.generator;
 }
 
@@ -95,7 +96,11 @@ void json_put_bool(JsonWriter writer, const char *key, bool value) {
 }
 
 void json_put_integer(JsonWriter writer, const char *key, int64_t value) {
-    require(yajl_gen_integer(after_key(writer, key), value));
+    /* yajl would call sprintf. */
+    if (value >= 0 && value < 100000000000)
+        json_put_number(writer, key, (double)value);
+    else
+        require(yajl_gen_integer(after_key(writer, key), value));
 }
 
 void json_put_known_integer(JsonWriter writer, const char *key, int64_t value) {
@@ -121,7 +126,7 @@ void json_put_string(JsonWriter writer, const char *key, const char *value) {
         return;
     }
     after_key(writer, key);
-    (key ? put_member_text : put_text)(writer, value);
+    put_text_quickly(writer, value);
 }
 
 JsonWriter json_writer_open_items(Text *text, bool indented) {

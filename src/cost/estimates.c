@@ -252,6 +252,11 @@ static double rows_held(Costs *costs, GroupId scan) {
     return ASSUMED_ROWS_HELD;
 }
 
+static bool forms_groups(OperatorKind kind) {
+    return kind == OPERATOR_AGGREGATE || kind == OPERATOR_MEASURES ||
+           kind == OPERATOR_SUMMARY_BUILD || kind == OPERATOR_WINDOW_CHAIN;
+}
+
 static void estimate_group(Costs *costs, GroupId group) {
     const Memo *memo = costs->memo;
     Expression expression = candidate_expression(memo, memo->groups.first_candidate[group.index]);
@@ -262,7 +267,9 @@ static void estimate_group(Costs *costs, GroupId group) {
     double ratio = group_family(memo, group) ? stated_magnitude_ratio(memo, group) : 0;
     costs->magnitude_ratio[row] = ratio > 0 ? ratio : ASSUMED_MAGNITUDE_RATIO;
     if (estimate_relation(costs, group, expression)) return;
-    costs->series[row] = costs->rows[row] = series_through(memo, expression, costs->series);
+    bool has_own_count = group_is_relational(memo, group) && forms_groups(operation->kind);
+    if (!has_own_count)
+        costs->series[row] = costs->rows[row] = series_through(memo, expression, costs->series);
     if (expression.input_count) {
         costs->all_keys[row] = costs->all_keys[input.index];
         costs->rows_per_state[row] = costs->rows_per_state[input.index];
@@ -299,11 +306,8 @@ static void estimate_group(Costs *costs, GroupId group) {
         if (!costs->model.counts_both_join_inputs)
             costs->series[row] = costs->rows[row] = costs->series[input.index];
         break;
-    case OPERATOR_AGGREGATE:
-    case OPERATOR_MEASURES:
-    case OPERATOR_SUMMARY_BUILD:
-    case OPERATOR_WINDOW_CHAIN: estimate_groups(costs, group, input, operation); break;
-    default: break;
+    default:
+        if (forms_groups(operation->kind)) estimate_groups(costs, group, input, operation);
     }
     if (operation->anchor == ANCHOR_TIME)
         assume(costs, "raw data at a fixed @ time is at hand, and only its range is charged");

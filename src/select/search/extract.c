@@ -106,6 +106,8 @@ static void copy_draft(const Reduced *reduced, const uint32_t *members, const Dr
 Block extract_part(const Reduced *reduced, uint32_t part, Draft *draft, Arena *arena) {
     Block block = {.parent = reduced->block};
     draft->results.count = draft->ways.count = draft->origins.count = draft->inputs.count = 0;
+    VECTOR_RESERVE(&draft->ways, reduced->block->way_count);
+    VECTOR_RESERVE(&draft->origins, reduced->block->way_count);
     for (EACH_IN_ROW(reduced->first_member, reduced->members, part, member)) {
         DraftResult drafted = {.first_way = draft->ways.count, .number = NO_INDEX};
         for (EACH_WAY(reduced->block, *member, way))

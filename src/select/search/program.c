@@ -112,11 +112,7 @@ static void step(const Program *program, Blend weights) {
     step_junctions(program->junctions, weights);
 }
 
-/* Wider vectors save a sixth of the time, and change no bit. Clang cannot flatten a clone. */
-#if defined(__x86_64__) && !defined(__clang__)
-__attribute__((target_clones("avx2", "default"), flatten))
-#endif
-void program_iterate(Program *program) {
+static void iterate(Program *program) {
     restart(program);
     for (int count = 2; count <= STEPS_PER_RESTART; count++) {
         float anchor = 1 / (float)count;
@@ -125,6 +121,22 @@ void program_iterate(Program *program) {
     /* A plain step ends within the limits on flows and shares. */
     step(program, (Blend){.next = 1});
 }
+
+/* Wider vectors save a sixth of the time, and change no bit. glibc has already asked the processor,
+ * which target_clones would do again at every start, and that is slow in a virtual machine. */
+#if defined(__x86_64__) && __GLIBC_PREREQ(2, 34)
+#include <sys/platform/x86.h>
+
+__attribute__((target("avx2"), flatten)) static void iterate_widely(Program *program) {
+    iterate(program);
+}
+
+void program_iterate(Program *program) {
+    (CPU_FEATURE_ACTIVE(AVX2) ? iterate_widely : iterate)(program);
+}
+#else
+void program_iterate(Program *program) { iterate(program); }
+#endif
 
 void program_free(Program *program) {
     junction_table_free(&program->junctions);
