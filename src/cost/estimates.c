@@ -63,6 +63,8 @@ static void estimate_source(Costs *costs, GroupId scan) {
                                                   : ASSUMED_SERIES;
     if (source->is_table && !source->schema)
         assume(costs, "%s: no schema, so %g bytes a row", name, estimate->row_bytes);
+    if (group_is_pinned(costs->memo, scan) && stated->type != SOURCE_NATIVE_HISTOGRAM)
+        assume(costs, "%s: may hold native histograms, so no state is built of it", name);
     if (costs->memo->groups.shape[scan.index] != SHAPE_STREAM) return;
 
     bool from_arrival =

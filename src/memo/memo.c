@@ -250,12 +250,6 @@ LevelId memo_level(Memo *memo, Level level) {
     return id;
 }
 
-bool surely_lacks_label(const Memo *memo, GroupId group, const char *label) {
-    bool closed = memo->groups.traits[group.index] & TRAIT_CLOSED_LABELS;
-    return strcmp(label, METRIC_NAME_LABEL) != 0 &&
-           labels_include(&memo->ir, memo->groups.labels[group.index], label) != closed;
-}
-
 const Family *candidate_family(const Memo *memo, CandidateId candidate) {
     bool reads_out = candidate_operation(memo, candidate)->kind == OPERATOR_SUMMARY_ESTIMATE;
     return group_family(memo, reads_out ? candidate_input(memo, candidate, 0)

@@ -250,9 +250,6 @@ void memo_sort(Memo *memo);
 
 Properties group_properties(const Memo *memo, GroupId group);
 
-/* Whether none of its series can have this label. */
-bool surely_lacks_label(const Memo *memo, GroupId group, const char *label);
-
 static inline Expression expression_over(Memo *memo, Operation operation, GroupId input) {
     return (Expression){ir_operation(&memo->ir, operation), 1, {input}};
 }

@@ -5,6 +5,7 @@
 #include "frontend/sql/sql.h"
 #include "input/input.h"
 #include "ir/tree_code.h"
+#include "pipeline/native_histograms.h"
 #include "pipeline/recorded.h"
 
 void give_up_on(Workload *workload, Query *query, QueryStatus status, Position place,
@@ -131,6 +132,7 @@ typedef struct {
     Workload *workload;
     Arena scratch;
     Node *tree;
+    Flows flows;
 } Adder;
 
 static void list_metrics(const Ir *ir, const Node *node, HashVector *metrics) {
@@ -155,8 +157,9 @@ static void declare_metric(void *context, const uint32_t *rules, uint32_t count)
 
 static bool take_query(void *context, uint32_t query) {
     Adder *adder = context;
-    GroupId root = add_query_tree(adder->memo, adder->workload,
-                                  &adder->workload->queries.items[query], adder->tree);
+    Query *taken = &adder->workload->queries.items[query];
+    note_flows(&adder->memo->ir, adder->workload, taken, adder->tree, &adder->flows);
+    GroupId root = add_query_tree(adder->memo, adder->workload, taken, adder->tree);
     adder->memo->roots.items[query] = root;
     return HAS_ID(root);
 }
@@ -167,5 +170,9 @@ void add_queries(Memo *memo, Workload *workload) {
     Adder adder = {.memo = memo, .workload = workload};
     walk_rules_before_readers(workload,
                               (RecordedWalk){open_query, declare_metric, take_query, &adder});
+    Map native_metrics = find_native_metrics(workload, &adder.flows);
+    pin_native_histograms(memo, &native_metrics);
+    map_free(&native_metrics);
+    VECTOR_FREE(&adder.flows);
     arena_free(&adder.scratch);
 }

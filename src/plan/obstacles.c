@@ -102,6 +102,9 @@ const char *chain_obstacle(const Model *model, const Query *query, GroupId scan,
     if (operation_term_traits(&model->memo->ir, group_operation(model->memo, scan)) &
         TERM_HAS_VARIABLE)
         return "no window chain can be built for a variable, whose value only a request tells";
+    if (group_is_pinned(model->memo, scan))
+        return "no state can be built of what may be native histograms (if they are floats, state "
+               "their metric_type)";
     if (scanned.window.latest_only)
         return "an instant selector must see stale markers, which no window chain records";
     if (!facts_are_ingesting(&model->memo->workload->facts))

@@ -5,7 +5,6 @@
 #include "rules/demands.h"
 #include "rules/edges.h"
 #include "rules/grids.h"
-#include "rules/native_histograms.h"
 #include "rules/rule.h"
 #include "rules/spelled_values.h"
 
@@ -89,7 +88,6 @@ static bool *find_approximate_groups(const Memo *memo, RuleOptions options) {
 
 void rules_pass1(Memo *memo, RuleOptions options) {
     pin_spelled_values(memo);
-    pin_native_histograms(memo);
     run_step(memo, options, STEP_SPLIT, (RuleRun){0});
     bool *approximate = find_approximate_groups(memo, options);
     run_step(memo, options, STEP_ALONE, (RuleRun){.approximate = approximate});

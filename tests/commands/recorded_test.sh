@@ -41,6 +41,29 @@ test_a_rule_that_reads_its_own_name_leaves_the_defaults() {
     contains stdout "total: no series_count or sample_interval"
 }
 
+# Prints the metrics that are taken for native histograms.
+natives() { jq -r '[.. | strings | capture("^(?<name>.*): may hold native").name] | sort | join(" ")' stdout; }
+
+test_a_native_histogram_is_known_through_the_rules_that_record_it() {
+    group rates '' 'daily=sum by (job) (rate(latency[1d]))' 'total=sum(daily)' \
+        'weekly=sum(rate(latency[7d]))' 'read=sum_over_time(weekly[1d])' \
+        'classic=sum by (le) (rate(size_bucket[1d]))' 'sizes=histogram_quantile(0.9, classic)' >rates.yml
+    plan_of rates.yml
+    equal "$(natives)" ""
+    holds stdout '[.nodes[] | select(.operator == "SummaryTumblingWindowChain")] | length > 2'
+    group quantiles '' 'slowest=histogram_quantile(0.99, total)' >quantiles.yml
+    plan_of rates.yml quantiles.yml
+    equal "$(natives)" "daily latency total weekly"
+}
+
+test_a_native_histogram_passes_only_to_what_is_recorded_from_it() {
+    group rules '' 'count=histogram_count(latency)' 'weighted=sum by (le) (latency * weight)' \
+        'seen=present_over_time(latency[5m])' 'other=weight * load' \
+        'all=count(weighted) + seen + other' >rules.yml
+    plan_of rules.yml
+    equal "$(natives)" "latency weighted"
+}
+
 test_stated_facts_win_over_the_rules() {
     group jobs 'interval: 2m' 'total=sum by (job) (hits)' >jobs.yml
     facts "$hits, total: {series_count: 300}" >count.json

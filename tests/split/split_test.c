@@ -68,7 +68,6 @@ TEST(any_other_query_keeps_its_sources_together) {
     EXPECT(!is_cut("quantile(0.9, a) / quantile(0.9, b)", FIVE_PERCENT, ""));
     EXPECT(!is_cut("max_over_time((a / b)[1h:1m])", "", ""));
     EXPECT(!is_cut("topk(scalar(b), a)", "", ""));
-    EXPECT(!is_cut("histogram_count(rate(a[1d]) + rate(b[1d]))", "", ""));
     EXPECT(!is_cut("a / b", "\"requirements\": {\"max_latency_ms\": 100}", ""));
     EXPECT(!is_cut("a / b", "", "\"deployment_capabilities\": {\"raw_data_retained\": false}"));
     EXPECT(!is_cut("a / b", "",
@@ -112,6 +111,9 @@ static const char *write_random_folder(Random *random) {
                     entry(random_query(random, (int)random_below(random, 3)), more));
     }
     text_format(&entries, ", %s", entry("a +", ""));
+    if (!random_below(random, 3))
+        text_format(&entries, ", %s",
+                    entry(test_format("histogram_count(%s)", random_selector(random)), ""));
     text_add(&rules, "groups:\n- name: g\n  rules:\n");
     for (int i = 0; i < 5; i++) {
         text_format(&rules, "  - record: r%u\n", random_below(random, 4));

@@ -3,6 +3,7 @@
 #include "base/pack.h"
 #include "ir/tree_code.h"
 #include "memo/carry.h"
+#include "pipeline/native_histograms.h"
 #include "pipeline/queries.h"
 
 /* A separable query is lowered again by each part that supplies it, so its sources are limited. */
@@ -20,6 +21,7 @@ typedef struct {
     const Workload *workload;
     Ir ir;
     HashVector sources, sets;
+    Flows flows;
     bool is_separable;
 } Inspector;
 
@@ -99,11 +101,10 @@ static Below inspect(Inspector *inspector, Node *node, MetricSet tolerated) {
     /* No rule replaces these three, so they read their operands whatever the plan. */
     bool is_fixed = operation->kind == OPERATOR_JOIN || operation->kind == OPERATOR_FILTER ||
                     operation->kind == OPERATOR_PROJECT;
-    bool may_pin = operation->function == FUNCTION_COUNT_VALUES ||
-                   function_reads_histograms(operation->function);
     bool is_mixed = all.sources & (all.sources - 1);
     if ((joins && (!is_fixed || all.may_be_estimated)) ||
-        (is_mixed && (operation->kind == OPERATOR_SUBQUERY || may_pin)))
+        (is_mixed &&
+         (operation->kind == OPERATOR_SUBQUERY || operation->function == FUNCTION_COUNT_VALUES)))
         inspector->is_separable = false;
     if (joins && inspector->is_separable) note_set(inspector, all.sources);
     all.may_be_estimated |= tolerated && operation->kind == OPERATOR_AGGREGATE &&
@@ -146,7 +147,7 @@ static void inspect_queries(void *context, uint32_t task, Text *result) {
         Query query = job->workload->queries.items[number];
         Node *tree = lower_query(&inspector.ir, &borrowed, &query, &scratch);
         bool is_readable = tree != NULL;
-        inspector.sources.count = inspector.sets.count = 0;
+        inspector.sources.count = inspector.sets.count = inspector.flows.count = 0;
         inspector.is_separable =
             job->may_separate && query.language == LANGUAGE_PROMQL && !query.max_latency_ms.stated;
         if (tree)
@@ -154,9 +155,12 @@ static void inspect_queries(void *context, uint32_t task, Text *result) {
         else
             VECTOR_PUSH(&inspector.sources, no_source);
         if (!inspector.is_separable) inspector.sets.count = 0;
+        note_flows(&inspector.ir, &borrowed, &query, tree, &inspector.flows);
         PACK(result, is_readable);
         pack_hashes(result, &inspector.sources);
         pack_hashes(result, &inspector.sets);
+        PACK(result, inspector.flows.count);
+        for (uint32_t i = 0; i < inspector.flows.count; i++) PACK(result, inspector.flows.items[i]);
         if (tree && job->trees && is_worth_keeping(&query))
             job->trees[number] = keep_tree(&inspector.ir, tree, &query, &code);
         arena_reset(&scratch);
@@ -165,11 +169,12 @@ static void inspect_queries(void *context, uint32_t task, Text *result) {
     arena_free(&scratch);
     VECTOR_FREE(&inspector.sources);
     VECTOR_FREE(&inspector.sets);
+    VECTOR_FREE(&inspector.flows);
     ir_free(&inspector.ir);
     workload_return(&borrowed);
 }
 
-static void unpack_query(Census *census, Unpacker *from) {
+static void unpack_query(Census *census, Unpacker *from, Flows *flows) {
     Counted query = {.first_source = census->reads.count, .first_set = census->sets.count};
     Hash hash;
     UNPACK(from, query.is_readable);
@@ -184,6 +189,12 @@ static void unpack_query(Census *census, Unpacker *from) {
     for (uint32_t i = 0; i < query.set_count; i++) {
         UNPACK(from, hash);
         VECTOR_PUSH(&census->sets, hash);
+    }
+    uint32_t flow_count;
+    for (UNPACK(from, flow_count); flow_count > 0; flow_count--) {
+        Flow flow;
+        UNPACK(from, flow);
+        VECTOR_PUSH(flows, flow);
     }
     VECTOR_PUSH(&census->queries, query);
 }
@@ -216,9 +227,12 @@ Census census_take(const Workload *workload, const PlanOptions *options, Team *t
     team_end_phase(team, "census");
     team_share(team, results, tasks);
     Census census = {.trees = job.trees};
+    Flows flows = {0};
     for (uint32_t i = 0; i < tasks; i++)
         for (Unpacker from = unpacker_of(&results[i]); unpacker_has_more(&from);)
-            unpack_query(&census, &from);
+            unpack_query(&census, &from, &flows);
+    census.native_metrics = find_native_metrics(workload, &flows);
+    VECTOR_FREE(&flows);
     texts_free(results, tasks);
     return census;
 }
@@ -241,4 +255,5 @@ void census_free(Census *census) {
     map_free(&census->source_by_name);
     VECTOR_FREE(&census->reads);
     VECTOR_FREE(&census->sets);
+    map_free(&census->native_metrics);
 }

@@ -17,8 +17,9 @@ typedef struct {
     HashVector sources; /* their names */
     Map source_by_name;
     IndexVector reads;
-    HashVector sets; /* of several sources, which an operator of a separable query joins */
-    char **trees;    /* by query, in code, where that saves a second parse; else NULL */
+    HashVector sets;    /* of several sources, which an operator of a separable query joins */
+    Map native_metrics; /* see pipeline/native_histograms.h */
+    char **trees;       /* by query, in code, where that saves a second parse; else NULL */
 } Census;
 
 Census census_take(const Workload *workload, const PlanOptions *options, Team *team);

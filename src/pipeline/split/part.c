@@ -1,5 +1,6 @@
 #include "pipeline/split/part.h"
 
+#include "pipeline/native_histograms.h"
 #include "pipeline/queries.h"
 
 /* Stage 0 of a part. */
@@ -114,6 +115,7 @@ static void add_part(void *context, Memo *memo, Workload *workload) {
     Arena trees = {0};
     (part->tier == TIER_JOINS ? add_joins : add_sources)(
         &cutter, &part->division->partition.parts[part->tier].items[part->index], &trees);
+    pin_native_histograms(memo, &part->division->census.native_metrics);
     arena_free(&trees);
     map_free(&cutter.query_by_reader);
     contexts_free(&cutter.contexts);

@@ -2,6 +2,12 @@
 
 #include <math.h>
 
+bool surely_lacks_label(const Memo *memo, GroupId group, const char *label) {
+    bool closed = memo->groups.traits[group.index] & TRAIT_CLOSED_LABELS;
+    return strcmp(label, METRIC_NAME_LABEL) != 0 &&
+           labels_include(&memo->ir, memo->groups.labels[group.index], label) != closed;
+}
+
 static bool lacks_all(const Memo *memo, GroupId group, TermId labels) {
     const Ir *ir = &memo->ir;
     for (uint32_t i = 0; i < term_count(ir, labels); i++)

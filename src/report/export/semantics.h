@@ -35,6 +35,9 @@ bool is_label_filter(const Ir *ir, const Operation *operation);
 /* Whether recording it loses nothing that cannot be put back, and is more than a copy. */
 bool can_be_recorded(const Memo *memo, const Behaviour *behaviours, GroupId group);
 
+/* Whether none of its series can have this label. */
+bool surely_lacks_label(const Memo *memo, GroupId group, const char *label);
+
 /* Versions of Prometheus differ in whether these drop the name. */
 bool may_keep_name(Function function);
 

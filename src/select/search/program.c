@@ -124,7 +124,7 @@ static void iterate(Program *program) {
 
 /* Wider vectors save a sixth of the time, and change no bit. glibc has already asked the processor,
  * which target_clones would do again at every start, and that is slow in a virtual machine. */
-#if defined(__x86_64__) && __GLIBC_PREREQ(2, 34)
+#if defined(__x86_64__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 234
 #include <sys/platform/x86.h>
 
 __attribute__((target("avx2"), flatten)) static void iterate_widely(Program *program) {
