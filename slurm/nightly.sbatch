@@ -24,7 +24,8 @@ for argument in "${others[@]}"; do
 done
 
 run=${out[0]}/run
-tonight=$(date +%F-%H%M%S)
+# The folder must be new: another job's --stats would pass for this one's.
+while tonight=$(date +%F-%H%M%S) && [[ -e ${out[0]}/$tonight ]]; do sleep 1; done
 pages=${out[0]}/$tonight
 mkdir -p -- "$pages"
 trap 'rmdir --ignore-fail-on-non-empty -- "$pages"' EXIT

@@ -163,6 +163,21 @@ test_the_nightly_job_plans_and_names_only_what_changed() {
     equal "$(find night -name '2*' -type d | wc -l)" 2
 }
 
+test_a_nightly_job_takes_no_other_jobs_folder() {
+    corpus 1 >corpus.jsonl
+    # The job's clock gives the second of an earlier job once, and then goes on.
+    mkdir -p night/2020-01-01-000000 bin
+    touch night/2020-01-01-000000/stats.json
+    printf '%s\n' '#!/bin/sh' '[ -e asked ] && echo 2020-01-01-000001 && exit' \
+        'touch asked && echo 2020-01-01-000000' >bin/date
+    chmod +x bin/date
+    site launcher=false
+    PATH=$PWD/bin:$PATH submit nightly corpus.jsonl --out night --dir snapshots
+    ends_with 2
+    contains log "the run did not finish"
+    equal "$(find night -type f)" night/2020-01-01-000000/stats.json
+}
+
 test_the_scaling_job_goes_on_from_its_last_whole_sweep() {
     cat >warning <<END
 #!/bin/sh
