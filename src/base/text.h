@@ -18,6 +18,11 @@ static inline bool string_starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool string_ends_with(const char *string, const char *suffix) {
+    size_t length = strlen(string), size = strlen(suffix);
+    return length >= size && strcmp(string + length - size, suffix) == 0;
+}
+
 /* Makes room for `length` more bytes and a NUL. */
 void text_make_room(Text *text, size_t length);
 

@@ -48,8 +48,7 @@ typedef struct {
 } Course;
 
 static bool is_named_as_buckets(const char *name) {
-    const char *suffix = strrchr(name, '_');
-    return (suffix && strcmp(suffix, "_bucket") == 0) || strstr(name, "_bucket:");
+    return string_ends_with(name, "_bucket") || strstr(name, "_bucket:");
 }
 
 static void note_scan(const Tracer *tracer, Symbol source, Course course) {

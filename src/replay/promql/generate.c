@@ -220,10 +220,6 @@ static bool admit(Generator *generator, uint32_t key, Symbol source, const Sourc
     return true;
 }
 
-static bool ends_with(const char *text, const char *end) {
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 /* The planner takes a recorded metric's sign from its rule, and one sign suits any rule. */
 static Sign sign_of(const Generator *generator, Symbol source, const ResolvedSource *facts) {
     const Workload *workload = generator->replay->workload;
@@ -264,7 +260,8 @@ static void add_family(Generator *generator, const Selection *selection, uint32_
     course.seed = random_for(generator, key_with(store, key, store->le, (Symbol){0}), 0, 4).state;
     Symbol le = label_value(store, key, store->le);
     if (le.index) add_bucket(generator, key, le, course, need);
-    if (!selection->has_buckets && !ends_with(text_of(generator, selection->source), "_bucket")) {
+    if (!selection->has_buckets &&
+        !string_ends_with(text_of(generator, selection->source), "_bucket")) {
         if (!le.index) add_series(generator, key, course, need);
         return;
     }

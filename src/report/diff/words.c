@@ -17,11 +17,6 @@ bool fields_differ(const Field *before, const Field *after) {
     return !(fabs(a - b) <= 1e-10 * fmin(fabs(a), fabs(b)));
 }
 
-static bool ends_with(const char *string, const char *end) {
-    size_t length = strlen(string);
-    return length >= strlen(end) && strcmp(string + length - strlen(end), end) == 0;
-}
-
 static void add_spaced(Text *text, const char *name, size_t length) {
     for (size_t i = 0; i < length; i++)
         text_add_char(text, (char)(name[i] == '_' || name[i] == '.' ? ' ' : name[i]));
@@ -31,9 +26,9 @@ static void add_spaced(Text *text, const char *name, size_t length) {
 static void add_name(Text *text, const Symbols *symbols, const Field *field) {
     const char *key = symbol_text(symbols, field->key);
     if (field_is_of_summary(symbols, field)) key += strlen("summary.");
-    const char *unit = ends_with(key, "_ms")           ? "_ms"
-                       : ends_with(key, "_per_second") ? "_per_second"
-                                                       : "";
+    const char *unit = string_ends_with(key, "_ms")           ? "_ms"
+                       : string_ends_with(key, "_per_second") ? "_per_second"
+                                                              : "";
     add_spaced(text, key, strlen(key) - strlen(unit));
 }
 
@@ -50,7 +45,7 @@ static void add_value(Text *text, const Symbols *symbols, const Field *field, bo
         return;
     }
     double number = field->number;
-    bool is_time = ends_with(key, "_ms") && strcmp(key, "at_ms") != 0;
+    bool is_time = string_ends_with(key, "_ms") && strcmp(key, "at_ms") != 0;
     if (exactly)
         text_add_number(text, number);
     else if (is_time && field->kind == FIELD_NUMBER && number == floor(number) &&
